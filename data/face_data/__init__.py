@@ -1,0 +1,1 @@
+"""Pictures to tensors: decoding, detection, alignment, yaw, synthesis and data sets."""

@@ -1,0 +1,93 @@
+"""Training pairs: a turned face, its yaw, and the same person from the front.
+
+Studio sets give real pairs. Frontal photos from other sets are turned to give synthetic ones.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import tensorflow as tf
+
+from face_data import alignment, streams, synthesis, tensors
+from face_data.corpus import Corpus
+from face_data.sources import FRONT
+
+FRONTAL_DEGREES = 11  # A photo turned further is no target for a synthetic pair.
+_MAX_TURN_DEGREES = 86
+
+
+class Pairs(NamedTuple):
+    posed: Any  # (n, 128, 128, 3) uint8, pointing either way.
+    yaw_degrees: Any  # (n,) float32, positive to the picture's right.
+    frontal: Any  # (n, 128, 128, 3) uint8.
+
+
+class PairSampler:
+    """Draws pairs from the faces of a corpus that have the given indices."""
+
+    def __init__(self, corpus: Corpus, indices: Iterable[int]) -> None:
+        self._corpus = corpus
+        rows = {index: corpus.rows[index] for index in indices}
+        fronts = {(row.person, row.sitting): i for i, row in rows.items() if row.view == FRONT}
+        real = [
+            (index, fronts[row.person, row.sitting])
+            for index, row in rows.items()
+            if row.sitting and (row.person, row.sitting) in fronts
+        ]
+        frontal = [
+            index
+            for index, row in rows.items()
+            if not row.sitting and abs(row.yaw_degrees) <= FRONTAL_DEGREES
+        ]
+        self.real = np.array(real, int).reshape(-1, 2)
+        self.turnable = np.array(frontal, int)
+
+    def __len__(self) -> int:
+        return len(self.real) + len(self.turnable)
+
+    def people(self) -> list[str]:
+        """Everyone who can be drawn."""
+        return sorted({self._corpus.rows[i].person for i in [*self.real[:, 0], *self.turnable]})
+
+    def synthetic_count(self, size: int, share: float) -> int:
+        """How many of `size` pairs are synthetic. The share counts only where both kinds exist."""
+        if len(self.real) and len(self.turnable):
+            return round(size * share)
+        return size if len(self.turnable) else 0
+
+    def plan(self, random: np.random.Generator, size: int, share: float) -> dict[str, np.ndarray]:
+        """Every choice behind a batch, for `render`. The synthetic pairs come first."""
+        count = self.synthetic_count(size, share)
+        posed, frontal = self.real[random.choice(len(self.real), size - count)].T
+        faces, backgrounds = random.choice(self.turnable, (2, count))
+        turns = _MAX_TURN_DEGREES * random.random(count) ** 0.75
+        real_yaws = [self._corpus.rows[index].yaw_degrees for index in posed]
+        return {
+            "posed": np.concatenate([backgrounds, posed]),
+            "frontal": np.concatenate([faces, frontal]),
+            "yaw_degrees": np.concatenate([turns, real_yaws], dtype=np.float32),
+            "heads": random.uniform(-1, 1, (count, synthesis.HEAD_TRAITS)).astype(np.float32),
+            "mirrored": random.random(count) < 0.5,
+        }
+
+    def batches(self, size: int, share: float, seed: int, steps: range) -> tf.data.Dataset:
+        """One `Pairs` for each step. A step's batch depends on the seed and its number alone."""
+
+        def draw(random: np.random.Generator) -> dict[str, np.ndarray]:
+            return streams.with_crops(self.plan(random, size, share), self._corpus)
+
+        return streams.by_step(draw, seed, steps).map(render).prefetch(2)
+
+
+def render(plan: Mapping[str, tf.Tensor]) -> Pairs:
+    """A plan, with crops in place of its indices -> its pairs. Compiles under XLA."""
+    posed, yaw_degrees, frontal = plan["posed"], plan["yaw_degrees"], plan["frontal"]
+    if count := plan["heads"].shape[0]:
+        faces = tensors.mirror_where(plan["mirrored"], frontal[:count])
+        turned = synthesis.turn(faces, yaw_degrees[:count], plan["heads"], posed[:count])
+        posed = tf.concat([turned, posed[count:]], 0)
+        frontal = tf.concat([faces, frontal[count:]], 0)
+    return Pairs(alignment.centre(posed), yaw_degrees, alignment.centre(frontal))

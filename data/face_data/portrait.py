@@ -1,0 +1,39 @@
+"""The one face that needs no download: Grace Hopper's public-domain portrait, from matplotlib."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+from importlib import resources
+
+import numpy as np
+import tensorflow as tf
+
+from face_data import pictures, synthesis
+from face_data.corpus import Row
+from face_data.faces import FaceFinder
+
+
+def photo() -> np.ndarray:
+    path = resources.files("matplotlib") / "mpl-data/sample_data/grace_hopper.jpg"
+    with path.open("rb") as file:
+        return pictures.read(file)
+
+
+def turned(crop: np.ndarray, yaw_degrees: float) -> np.ndarray:
+    """A frontal 160 px crop, turned synthetically to the picture's right."""
+    crops, heads = tf.constant(crop[None]), tf.zeros((1, synthesis.HEAD_TRAITS))
+    return synthesis.turn(crops, tf.constant([float(yaw_degrees)]), heads, crops)[0].numpy()
+
+
+class Tints:
+    """A corpus for smoke runs: the portrait with its colour channels in each of six orders."""
+
+    def __init__(self) -> None:
+        crop = FaceFinder()(photo()).crop
+        self._crops = np.stack([crop[..., order] for order in itertools.permutations(range(3))])
+        self.rows = [Row(f"portrait/tint{i}", "", "", 0.0) for i in range(len(self._crops))]
+        self.fingerprints = ["portrait"]
+
+    def crops(self, indices: Sequence[int]) -> np.ndarray:
+        return self._crops[list(indices)]

@@ -1,0 +1,41 @@
+"""Align a data set's faces once and store them for training. Rerun the command to resume.
+
+python -m face_data.prepare --dataset=london --source=DIR --output_dir=prepared/london
+"""
+
+from __future__ import annotations
+
+import contextlib
+import io
+
+from absl import flags
+
+from face_data import cli, quiet
+from face_data.sources import SOURCES
+
+flags.DEFINE_enum("dataset", None, list(SOURCES), "How the source is laid out.", required=True)
+flags.DEFINE_string("source", None, "The data set's folder.", required=True)
+flags.DEFINE_string("output_dir", None, "Where the prepared set goes.", required=True)
+flags.DEFINE_string("exclude", None, "A CSV file (dataset, person) of people to leave out.")
+FLAGS = flags.FLAGS
+
+
+def main(_: list[str]) -> None:
+    quiet.import_tensorflow()
+    from face_data.preparation import prepare
+
+    exclude = None if FLAGS.exclude is None else cli.path(FLAGS.exclude)
+    with contextlib.redirect_stdout(io.StringIO()):  # TFDS announces a download that is none.
+        manifest = prepare(
+            FLAGS.dataset, cli.path(FLAGS.source), cli.path(FLAGS.output_dir), exclude
+        )
+    print(f"{manifest['faces']} faces of {len(manifest['people'])} people in {FLAGS.output_dir}")
+    if exclude:
+        print(f"People left out: {len(manifest['excluded_people'])}")
+    if skipped := manifest["skipped"]:
+        counts = ", ".join(f"{count} {reason}" for reason, count in sorted(skipped.items()))
+        print(f"Pictures skipped: {counts} (see skipped.csv there)")
+
+
+if __name__ == "__main__":
+    cli.run(main)

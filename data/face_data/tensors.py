@@ -1,0 +1,52 @@
+"""Operations on batches of pictures, (n, height, width, channels). All compile under XLA."""
+
+from __future__ import annotations
+
+import numpy as np
+import tensorflow as tf
+
+
+def to_signed(pixels: tf.Tensor) -> tf.Tensor:
+    """[0, 255] -> float32 in [-1, 1], the range of every network here."""
+    return tf.cast(pixels, tf.float32) / 127.5 - 1
+
+
+def to_pixels(signed: tf.Tensor) -> tf.Tensor:
+    """[-1, 1] -> uint8, clipping what lies outside."""
+    pixels = (tf.cast(signed, tf.float32) + 1) * 127.5
+    return tf.cast(tf.round(tf.clip_by_value(pixels, 0, 255)), tf.uint8)
+
+
+def mirror_where(chosen: tf.Tensor, images: tf.Tensor) -> tf.Tensor:
+    """Mirror the pictures for which the (n,) booleans are true."""
+    return tf.where(chosen[:, None, None, None], tf.reverse(images, [2]), images)
+
+
+def halve(images: tf.Tensor) -> tf.Tensor:
+    """Halve each side, by area."""
+    return tf.nn.avg_pool2d(images, 2, 2, "VALID")
+
+
+def enlarge(images: tf.Tensor, side: int) -> tf.Tensor:
+    """Enlarge square pictures bilinearly.
+
+    As two matrix products, because XLA has no gradient for `tf.image.resize`.
+    """
+    old = images.shape[1]
+    positions = (np.arange(side) + 0.5) * old / side - 0.5
+    rows = [np.interp(positions, np.arange(old), unit) for unit in np.eye(old)]
+    weights = tf.cast(np.array(rows, np.float32), images.dtype)
+    return tf.einsum("nhwc,hy->nywc", tf.einsum("nhwc,wx->nhxc", images, weights), weights)
+
+
+def sample(images: tf.Tensor, xy: tf.Tensor) -> tf.Tensor:
+    """Read pictures bilinearly at (n, h, w, 2) positions, clamped to the edge. Gives float32."""
+    _, height, width, channels = images.shape
+    flat = tf.reshape(tf.cast(images, tf.float32), (-1, height * width, channels))
+    x = tf.clip_by_value(xy[..., 0], 0, width - 1.001)
+    y = tf.clip_by_value(xy[..., 1], 0, height - 1.001)
+    corner = tf.cast(y, tf.int32) * width + tf.cast(x, tf.int32)
+    right, down = (x - tf.floor(x))[..., None], (y - tf.floor(y))[..., None]
+    a, b, c, d = (tf.gather(flat, corner + k, batch_dims=1) for k in (0, 1, width, width + 1))
+    upper, lower = a + (b - a) * right, c + (d - c) * right
+    return upper + (lower - upper) * down
