@@ -1,0 +1,1 @@
+"""What the methods share: run folders, the training loop, export, experts and the Frontalizer."""

@@ -1,0 +1,79 @@
+"""SavedModel exports. Every method has the same signature, and plain TensorFlow runs it."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from face_data import storage
+from face_data.alignment import FACE_SIDE
+from face_data.errors import UserError
+
+FORMAT = storage.Format("an export", "export.json", 1)
+
+# (n, 128, 128, 3) uint8 aligned faces and their (n,) signed yaws -> frontal faces like them.
+Frontalize = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]
+Model = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+_INPUTS = (
+    tf.TensorSpec((None, FACE_SIDE, FACE_SIDE, 3), tf.uint8, "faces"),
+    tf.TensorSpec((None,), tf.float32, "yaw_degrees"),
+)
+
+
+def live(frontalize: Frontalize) -> Model:
+    """A model that runs as its export would, without being written."""
+    return _on_arrays(_serving(frontalize).get_concrete_function())
+
+
+def save(
+    frontalize: Frontalize, variables: Iterable[Any], folder: Path, provenance: Mapping[str, Any]
+) -> None:
+    """Write an export. It may replace an earlier export of the same run, and nothing else."""
+    if not FORMAT.holds(folder):
+        FORMAT.require_free(folder)
+    elif FORMAT.read(folder)["run"] != provenance["run"]:
+        raise UserError(f"{folder} holds the export of another run; choose a new folder")
+    module = tf.Module()
+    module.weights = [variable.value for variable in variables]
+    module.serve = _serving(frontalize)
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".export-", dir=folder) as scratch:
+        new = Path(scratch, "new")
+        tf.saved_model.save(module, str(new), signatures={"serving_default": module.serve})
+        FORMAT.write(new, provenance)
+        for part in sorted(new.iterdir(), key=lambda path: path.name != FORMAT.manifest):
+            if part.is_dir() and (folder / part.name).exists():
+                (folder / part.name).rename(Path(scratch, part.name))
+            part.replace(folder / part.name)
+
+
+def load(folder: Path) -> Model:
+    """Open an export. It is a program: load only those that you trust."""
+    FORMAT.read(folder)
+    try:
+        module = tf.saved_model.load(str(folder))
+    except (OSError, ValueError, IndexError, tf.errors.OpError) as error:
+        raise UserError(f"{folder} is damaged: {str(error).splitlines()[0]}") from None
+    # The signature does not own its variables, so the closure has to hold the module.
+    return _on_arrays(lambda **inputs: module.signatures["serving_default"](**inputs))
+
+
+def _serving(frontalize: Frontalize) -> Any:
+    def serve(faces: tf.Tensor, yaw_degrees: tf.Tensor) -> dict[str, tf.Tensor]:
+        return {"frontal": frontalize(faces, yaw_degrees)}
+
+    return tf.function(serve, input_signature=_INPUTS, autograph=False)
+
+
+def _on_arrays(signature: Callable[..., Mapping[str, tf.Tensor]]) -> Model:
+    def model(faces: np.ndarray, yaw_degrees: np.ndarray) -> np.ndarray:
+        yaws = tf.constant(yaw_degrees, tf.float32)
+        return signature(faces=tf.constant(faces), yaw_degrees=yaws)["frontal"].numpy()
+
+    return model

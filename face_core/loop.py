@@ -1,0 +1,125 @@
+"""The training loop of every method: resume, step, log, validate, save."""
+
+from __future__ import annotations
+
+import contextlib
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, Protocol
+
+import numpy as np
+import tensorflow as tf
+from tqdm import tqdm
+
+from face_core import compute
+from face_core.board import Board
+from face_core.runs import Run
+from face_core.validation import Validation
+from face_data.errors import Failure
+
+Logs = dict[str, tf.Tensor]
+
+
+class Model(Protocol):
+    def train_step(self, batch: Any) -> Logs:
+        """Update the networks once. Returns scalars for TensorBoard."""
+
+    def state(self) -> dict[str, Any]:
+        """Every variable that the next step depends on, under a lasting name."""
+
+
+class Diverged(Failure):
+    """A loss or a weight is no longer finite."""
+
+
+def train(
+    run: Run[Any],
+    model: Model,
+    batches: Callable[[range], Iterable[Any]],
+    validate: Callable[[], Validation],
+) -> Validation:
+    """Train from the run's newest checkpoint to its last step, and return the last validation.
+
+    `batches` gives one batch for each of the steps that it is asked for.
+    """
+    settings, state = run.settings, model.state()
+    first = run.restore(state) if run.steps() else 0
+    if first:
+        _say(f"Resuming {run.folder} from step {first}.")
+    train_step = compute.compiled(model.train_step)
+
+    result, pending, since = None, [], time.perf_counter()
+    with (
+        contextlib.closing(Board(run.folder)) as board,
+        tqdm(None, "Training", max(settings.steps, first), initial=first, disable=None) as progress,
+        _deferred_signals() as stop,
+    ):
+        for step, batch in enumerate(batches(range(first, settings.steps)), first + 1):
+            pending.append(train_step(batch))  # Read later: waiting for each would stall a GPU.
+            progress.update()
+            stopping = stop.is_set()
+            saving = step % settings.checkpoint_every == 0 or step == settings.steps or stopping
+            if not saving and step % settings.log_every:
+                continue
+            means = {name: float(np.mean([x[name] for x in pending])) for name in pending[0]}
+            _require_finite(means, run, step)
+            rate = len(pending) * settings.batch_size / (time.perf_counter() - since)
+            board.scalars(step, means | {"speed/images_per_second": rate})
+            if saving:
+                _require_finite(state, run, step)
+                run.save(step, state)
+                if stopping:
+                    _say(f"Saved step {step}. Rerun the command to resume.")
+                    raise KeyboardInterrupt
+                result = _report(board, step, validate())
+            pending, since = [], time.perf_counter()
+        if not run.steps():
+            run.save(0, state)
+        return result or _report(board, first, validate())
+
+
+def _report(board: Board, step: int, result: Validation) -> Validation:
+    board.validation(step, result)
+    scores = result.scores | {"diversity": result.diversity}
+    _say(f"Step {step}: " + ", ".join(f"{name} {value:.3f}" for name, value in scores.items()))
+    if result.collapsed:
+        _say(
+            f"warning: the generator has collapsed to one face: its outputs differ by "
+            f"{result.diversity:.3f} and real faces by {result.real_diversity:.3f}. If this lasts "
+            "beyond the first few hundred steps, start again with a lower --learning_rate."
+        )
+    for warning in result.warnings:
+        _say(f"warning: {warning}")
+    return result
+
+
+def _require_finite(values: Mapping[str, Any], run: Run[Any], step: int) -> None:
+    for name, value in values.items():
+        if not np.isfinite(np.asarray(value)).all():
+            good = run.steps()
+            kept = f"{run.checkpoint(good[-1])} is the last good one" if good else "none was good"
+            raise Diverged(
+                f"{name} stopped being finite by step {step}. No checkpoint was written; {kept}. "
+                "Start a new run with a lower --learning_rate."
+            )
+
+
+@contextlib.contextmanager
+def _deferred_signals() -> Iterator[threading.Event]:
+    """Let Ctrl-C and SIGTERM set an event, so that the step ends and is saved first."""
+    stop = threading.Event()
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
+    earlier = {number: signal.signal(number, lambda *_: stop.set()) for number in numbers}
+    try:
+        yield stop
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+
+
+def _say(text: str) -> None:
+    tqdm.write(text, sys.stderr)

@@ -1,0 +1,91 @@
+"""Which photos a call means, and where their faces go without overwriting the user's files."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, PngImagePlugin
+
+from face_data import pictures
+from face_data.errors import UserError
+
+_SOFTWARE = "face-frontalization"  # Written into each PNG, to know it again as replaceable.
+
+
+def list_photos(paths: Iterable[Path], output_dir: Path) -> dict[Path, Path]:
+    """Each photo once, with the name of its face below the output folder, less the suffix.
+
+    A missing path or an empty folder is listed as a photo, to fail alone like any other.
+    """
+    photos: dict[Path, Path] = {}
+    output_dir = output_dir.resolve()
+    for path in paths:
+        found = [
+            photo
+            for photo in (pictures.find(path) if os.path.isdir(path) else ())
+            if not (photo.parent.resolve().is_relative_to(output_dir) and _is_output(photo))
+        ]
+        for photo in found:
+            photos.setdefault(photo, photo.relative_to(path).with_suffix(""))
+        if not found:
+            photos.setdefault(path, Path(path.stem or "photo"))
+    return photos
+
+
+class OutputFolder:
+    def __init__(self, folder: Path, inputs: Iterable[Path]) -> None:
+        self.results = folder / "results.jsonl"
+        self._folder = folder
+        self._taken = {_identity(path) for path in inputs}
+        if any(path.is_file() for path in (folder, *folder.parents)):
+            raise UserError(f"{folder} cannot be the output folder: a file is in the way")
+        if _identity(self.results) in self._taken or not _is_results(self.results):
+            raise UserError(f"{self.results} would be overwritten; choose another output folder")
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def claim(self, name: Path) -> Path:
+        """NAME.png, or NAME-2.png and so on where that is an input, claimed, or the user's own."""
+        for number in itertools.count(1):
+            path = self._folder / (f"{name}.png" if number == 1 else f"{name}-{number}.png")
+            if _identity(path) not in self._taken and (
+                not os.path.lexists(path) or _is_output(path)
+            ):
+                break
+        self._taken.add(_identity(path))
+        return path
+
+    def write(self, path: Path, pixels: np.ndarray) -> None:
+        note = PngImagePlugin.PngInfo()
+        note.add_text("Software", _SOFTWARE)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(pixels).save(path, pnginfo=note, compress_level=1)
+
+
+def _identity(path: Path) -> str:
+    """Equal for paths that are one file, here or on a disk that ignores letter case."""
+    return os.path.realpath(path).casefold()
+
+
+def _is_output(path: Path) -> bool:
+    try:
+        with Image.open(path, formats=["PNG"]) as image:
+            return image.info.get("Software") == _SOFTWARE
+    except (OSError, ValueError, Image.DecompressionBombError):
+        return False
+
+
+def _is_results(path: Path) -> bool:
+    """Whether the file is absent, empty, or an earlier call's."""
+    try:
+        with path.open("rb") as file:
+            line = file.readline()
+        return not line or {"input", "status", "yaw_degrees"} <= set(json.loads(line))
+    except FileNotFoundError:
+        return True
+    except (ValueError, TypeError):
+        return False

@@ -1,0 +1,72 @@
+"""Settings are frozen dataclasses, and presets are instances of them."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from face_data.errors import UserError
+
+
+def setting(
+    default: Any,
+    text: str,
+    *,
+    low: float = 0,
+    high: float = math.inf,
+    choices: Sequence[str] = (),
+    free: bool = False,
+) -> Any:
+    """A field with its help text and limits. A `free` one may change when a run resumes."""
+    metadata = {"help": text, "low": low, "high": high, "choices": choices, "free": free}
+    return dataclasses.field(default=default, metadata=metadata)
+
+
+@dataclass(frozen=True)
+class Checked:
+    """Refuses values outside the limits of its fields."""
+
+    def __post_init__(self) -> None:
+        for field in dataclasses.fields(self):
+            value, rule = getattr(self, field.name), field.metadata
+            if rule["choices"] and value not in rule["choices"]:
+                raise UserError(
+                    f"{field.name} is {value}; choose from {', '.join(rule['choices'])}"
+                )
+            if not isinstance(value, str) and not rule["low"] <= value <= rule["high"]:
+                limit = (
+                    f"at most {rule['high']}" if value > rule["high"] else f"at least {rule['low']}"
+                )
+                raise UserError(f"{field.name} is {value}; it must be {limit}")
+
+
+@dataclass(frozen=True)
+class LoopSettings(Checked):
+    """A run that was stored before a field existed takes its default, so defaults never change."""
+
+    steps: int = setting(100_000, "Train until this step.", free=True)
+    batch_size: int = setting(12, "Examples in a step.", low=2)
+    seed: int = setting(0, "Decides the first weights and every batch.", high=2**32 - 1)
+    precision: str = setting(
+        "float32", "Arithmetic in the networks.", choices=("float32", "mixed_bfloat16")
+    )
+    validation_share: float = setting(0.05, "Share of people held out for validation.", high=0.5)
+    log_every: int = setting(50, "Steps between logged losses.", low=1, free=True)
+    checkpoint_every: int = setting(
+        1000, "Steps between validations and checkpoints.", low=1, free=True
+    )
+
+
+Settings = TypeVar("Settings", bound=LoopSettings)
+
+
+def conflicts(saved: Settings, wanted: Settings) -> list[str]:
+    """The differences that would make a resumed run another run."""
+    return [
+        f"{field.name} was {getattr(saved, field.name)}, not {getattr(wanted, field.name)}"
+        for field in dataclasses.fields(wanted)
+        if not field.metadata["free"] and getattr(saved, field.name) != getattr(wanted, field.name)
+    ]
