@@ -1,0 +1,85 @@
+"""The building blocks of FI-GAN's networks."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+from keras import layers, ops
+
+_MIN_CHANNELS = 8
+
+
+def initializer() -> keras.Initializer:
+    return keras.initializers.RandomNormal(stddev=0.02)
+
+
+def dense(units: int, name: str, **options: Any) -> layers.Dense:
+    return layers.Dense(units, kernel_initializer=initializer(), name=name, **options)
+
+
+def prelu(name: str) -> layers.PReLU:
+    return layers.PReLU(keras.initializers.Constant(0.25), name=name)
+
+
+def scaled(channels: int, width: float) -> int:
+    """A table's channel count in a network of this width."""
+    return max(round(channels * width), _MIN_CHANNELS)
+
+
+def maxout(x: tf.Tensor) -> tf.Tensor:
+    """The larger of the two halves of the last axis."""
+    return ops.maximum(*ops.split(x, 2, axis=-1))
+
+
+def yaw_gate(yaw_radians: tf.Tensor) -> tf.Tensor:
+    """Eq. 1: how much of the residual to add, from 0 for a frontal face to 1 for a profile."""
+    return 1.0 - ops.cos(yaw_radians)
+
+
+class Stage(keras.Layer):
+    """One row of the paper's tables: a convolution, normalisation, ReLU and maybe a Res block."""
+
+    def __init__(
+        self,
+        name: str,
+        channels: int,
+        kernel: int,
+        stride: int = 1,
+        *,
+        norm: bool = False,
+        transposed: bool = False,
+        activate: bool = True,
+        residual: Residual | None = None,
+    ) -> None:
+        super().__init__(name=name)
+        kind = layers.Conv2DTranspose if transposed else layers.Conv2D
+        self.conv = kind(
+            channels, kernel, stride, "same", kernel_initializer=initializer(), name="conv"
+        )
+        self.norm = (
+            layers.BatchNormalization(momentum=0.9, epsilon=1e-5, name="norm") if norm else None
+        )
+        self.activate = activate
+        self.residual = residual
+
+    def call(self, x: tf.Tensor, training: bool = False) -> tf.Tensor:
+        x = self.conv(x)
+        if self.norm is not None:
+            x = self.norm(x, training=training)
+        if self.activate:
+            x = ops.relu(x)
+        return x if self.residual is None else self.residual(x, training=training)
+
+
+class Residual(keras.Layer):
+    """Res: ReLU(x + conv(ReLU(conv(x)))), with 3 x 3 kernels."""
+
+    def __init__(self, channels: int, norm: bool) -> None:
+        super().__init__(name="res")
+        self.first = Stage("first", channels, 3, norm=norm)
+        self.second = Stage("second", channels, 3, norm=norm, activate=False)
+
+    def call(self, x: tf.Tensor, training: bool = False) -> tf.Tensor:
+        return ops.relu(x + self.second(self.first(x, training=training), training=training))

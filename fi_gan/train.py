@@ -1,0 +1,25 @@
+"""Train FI-GAN. Rerun the command to resume; watch it with tensorboard --logdir=WORKDIR.
+
+python -m fi_gan.train --preset=paper --data=prepared/london,prepared/lfw --workdir=runs/a
+python -m fi_gan.train --preset=smoke --workdir=runs/smoke
+"""
+
+from __future__ import annotations
+
+from face_core.trainer import TrainerFlags
+from face_data import cli
+from fi_gan.settings import PRESETS
+
+FLAGS = TrainerFlags(PRESETS)
+
+
+def main(_: list[str]) -> None:
+    settings, corpus, workdir = FLAGS.open()
+    from fi_gan import training
+
+    training.train(settings, corpus, workdir)
+    print(f"The run is in {workdir}")
+
+
+if __name__ == "__main__":
+    cli.run(main)

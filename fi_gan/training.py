@@ -1,0 +1,51 @@
+"""Train FI-GAN."""
+
+from __future__ import annotations
+
+import functools
+import sys
+from pathlib import Path
+
+import keras
+
+from face_core import loop
+from face_core.experts import Expert
+from face_core.runs import Run
+from face_core.validation import Validation
+from face_data import pairs, splits
+from face_data.corpus import Corpus
+from face_data.errors import UserError
+from fi_gan import trained
+from fi_gan.model import FiGan
+from fi_gan.settings import METHOD, Settings
+from fi_gan.validation import Validator
+
+
+def train(
+    settings: Settings, corpus: Corpus, workdir: Path, expert: Expert | None = None
+) -> Validation:
+    """Start or resume a run, and return its last validation."""
+    training, held_out = samplers(settings, corpus)
+    run = Run.start(workdir, METHOD, settings, corpus.fingerprints, training.people())
+    keras.utils.set_random_seed(settings.seed)
+    model = FiGan(settings, expert)
+    validator = Validator(training, held_out, settings.synthetic_share)
+    live = trained.live(model.generator)
+    batches = functools.partial(
+        training.batches, settings.batch_size, settings.synthetic_share, settings.seed
+    )
+    return loop.train(run, model, batches, lambda: validator(live))
+
+
+def samplers(settings: Settings, corpus: Corpus) -> tuple[pairs.PairSampler, pairs.PairSampler]:
+    """The pairs to train on and those to validate on."""
+    parts = splits.by_person(corpus.rows, settings.validation_share)
+    training, held_out = (pairs.PairSampler(corpus, indices) for indices in parts)
+    if not len(training):
+        raise UserError(
+            "the data gives no training pairs: it needs a studio set with frontal shots, or "
+            f"photos within {pairs.FRONTAL_DEGREES} degrees of frontal"
+        )
+    if not len(held_out):
+        print("No pairs are held out, so validation uses training people.", file=sys.stderr)
+    return training, held_out if len(held_out) else training

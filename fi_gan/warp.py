@@ -1,0 +1,166 @@
+"""The warp generator: FI-GAN's generator with a learned warp. It is not part of the paper.
+
+The paper passes a face through 256 numbers, which loses detail. This keeps that path, and also
+moves the input's own features and pixels to their frontal places, mirrored for the hidden half.
+"""
+
+from __future__ import annotations
+
+import keras
+import numpy as np
+import tensorflow as tf
+from keras import layers, ops
+
+from face_core.network import Network
+from face_data.alignment import FACE_SIDE
+from face_data.tensors import enlarge, sample
+from fi_gan.layers import maxout
+from fi_gan.networks import FACE_SHAPE, FEATURES, FeatureMapping
+
+_CHANNELS = {64: 32, 32: 64, 16: 128, 8: 192}  # By the side of the feature map.
+
+
+class Conv(keras.Layer):
+    """A convolution, batch normalisation and SiLU."""
+
+    def __init__(
+        self, name: str, channels: int, kernel: int = 3, stride: int = 1, *, activate: bool = True
+    ) -> None:
+        super().__init__(name=name)
+        self.conv = layers.Conv2D(channels, kernel, stride, "same", use_bias=False, name="conv")
+        self.norm = layers.BatchNormalization(momentum=0.95, name="norm")
+        self.activate = activate
+
+    def call(self, x: tf.Tensor, training: bool = False) -> tf.Tensor:
+        x = self.norm(self.conv(x), training=training)
+        return ops.silu(x) if self.activate else x
+
+
+class Block(keras.Layer):
+    """A `Conv`, then residual pairs of them."""
+
+    def __init__(
+        self, name: str, channels: int, kernel: int = 3, stride: int = 1, residuals: int = 1
+    ) -> None:
+        super().__init__(name=name)
+        self.entry = Conv("entry", channels, kernel, stride)
+        self.residuals = [
+            (Conv(f"res{i}a", channels), Conv(f"res{i}b", channels, activate=False))
+            for i in range(residuals)
+        ]
+
+    def call(self, x: tf.Tensor, training: bool = False) -> tf.Tensor:
+        x = self.entry(x, training=training)
+        for first, second in self.residuals:
+            x += second(first(x, training=training), training=training)
+        return x
+
+
+class WarpEncoder(keras.Layer):
+    """Pictures -> feature maps of sides 64, 32, 16 and 8, and (n, 256) normalised features."""
+
+    def __init__(self) -> None:
+        super().__init__(name="encoder")
+        self.blocks = [
+            Block(f"down{side}", channels, 4 if side == 64 else 3, 2)
+            for side, channels in _CHANNELS.items()
+        ]
+        self.last = Conv("down4", 128, 3, 2)
+        self.flatten = layers.Flatten(name="flatten")
+        self.fc = layers.Dense(2 * FEATURES, name="fc")
+        self.norm = layers.LayerNormalization(center=False, scale=False, name="norm")
+
+    def call(self, x: tf.Tensor, training: bool = False) -> list[tf.Tensor]:
+        maps = []
+        for block in self.blocks:
+            x = block(x, training=training)
+            maps.append(x)
+        return [*maps, self.norm(maxout(self.fc(self.flatten(self.last(x, training=training)))))]
+
+
+class Level(keras.Layer):
+    """Doubles the decoder's side, brings in the warped input features, and refines the flow.
+
+    The flow leads from each output pixel to its input pixel, in pixels of the full picture.
+    """
+
+    def __init__(self, side: int) -> None:
+        super().__init__(name=f"level{side}", autocast=False)
+        self.side = side
+        self.up = Conv("up", _CHANNELS[side], 1)
+        self.double = layers.UpSampling2D(name="double")
+        self.fuse = Block("fuse", _CHANNELS[side])
+        self.flow = _zero_conv("flow", 2)
+
+    def call(
+        self, x: tf.Tensor, flow: tf.Tensor, skip: tf.Tensor, training: bool = False
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        flow = enlarge(flow, self.side)
+        x = self.double(self.up(x, training=training))
+        x = self.fuse(_with_mirror(x, _move(skip, flow)), training=training)
+        return x, flow + (FACE_SIDE / self.side) * self.flow(x)
+
+
+class WarpGenerator(Network):
+    """Faces that point to the picture's right, and their yaws in radians -> frontal faces.
+
+    The output can stray a little outside [-1, 1].
+    """
+
+    def __init__(self) -> None:
+        super().__init__("warp")
+        self.autocast = False
+        self.encoder = WarpEncoder()
+        self.mapping = FeatureMapping()
+        self.seed1 = layers.Dense(384, activation="silu", name="seed1")
+        self.seed2 = layers.Dense(8 * 8 * 32, name="seed2")
+        self.fuse = Block("fuse", _CHANNELS[8], residuals=2)
+        self.flow = _zero_conv("flow", 2)
+        self.levels = [Level(side) for side in (16, 32, 64)]
+        self.to_pixels = layers.Conv2D(32, 3, padding="same", name="to_pixels")
+        self.head = Conv("head", 16)
+        self.paint = _zero_conv("paint", 6)
+        self(keras.Input(FACE_SHAPE), keras.Input(()))
+
+    def call(self, faces: tf.Tensor, yaw_radians: tf.Tensor, training: bool = False) -> tf.Tensor:
+        *skips, smallest, features = self.encoder(faces, training=training)
+        features = self.mapping(features, yaw_radians)
+        x = tf.concat([features, tf.cast(yaw_radians[:, None], features.dtype)], -1)
+        x = tf.reshape(self.seed2(self.seed1(x)), (-1, 8, 8, 32))
+        x = self.fuse(tf.concat([x, smallest], -1), training=training)
+        flow = 16 * self.flow(x)
+        for level, skip in zip(self.levels, reversed(skips), strict=True):
+            x, flow = level(x, flow, skip, training=training)
+
+        moved = _move(faces, enlarge(flow, FACE_SIDE))
+        x = _with_mirror(tf.nn.depth_to_space(self.to_pixels(x), 2), moved)
+        painted, logits = tf.split(self.paint(self.head(x, training=training)), 2, -1)
+        share = tf.nn.softmax(logits - 10 * _out_of_sight(yaw_radians))
+        return share[..., :1] * moved + share[..., 1:2] * tf.reverse(moved, [2]) + painted
+
+
+def _zero_conv(name: str, channels: int) -> layers.Conv2D:
+    return layers.Conv2D(
+        channels, 3, padding="same", kernel_initializer="zeros", dtype="float32", name=name
+    )
+
+
+def _move(maps: tf.Tensor, flow: tf.Tensor) -> tf.Tensor:
+    side = maps.shape[1]
+    cells = np.stack(np.meshgrid(*[np.arange(side, dtype=np.float32)] * 2), -1)
+    return sample(maps, flow * (side / FACE_SIDE) + cells)
+
+
+def _with_mirror(x: tf.Tensor, moved: tf.Tensor) -> tf.Tensor:
+    moved = tf.cast(moved, x.dtype)
+    return tf.concat([x, moved, tf.reverse(moved, [2])], -1)
+
+
+def _out_of_sight(yaw_radians: tf.Tensor) -> tf.Tensor:
+    """(n, 1, 128, 3): how hidden each column's moved, mirrored and painted source is, 0 to 1.
+
+    The far half of a face goes out of sight between 20 and 49 degrees.
+    """
+    far = 1 / (1 + np.exp(((FACE_SIDE - 1) / 2 - np.arange(FACE_SIDE, dtype=np.float32)) / 3))
+    hidden = tf.clip_by_value((yaw_radians - 0.35) / 0.5, 0, 1)[:, None, None, None]
+    return hidden * np.stack([far, 1 - far, 0 * far], -1)
