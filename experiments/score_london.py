@@ -1,0 +1,107 @@
+"""Score detection, yaw and likeness on the London Set's listed people. Prints JSON.
+
+python experiments/score_london.py --source=london --people=test_people.csv \\
+    --judge=mobilefacenet.onnx [--model=EXPORT]
+
+The gallery is each person's neutral frontal photo: raw, or for the last score frontalized too.
+Every picture is aligned afresh for the judge. A probe with no face found counts as an error.
+"""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+from absl import flags
+
+import frontalize
+from face_data import cli, people, pictures, sources
+from face_data.errors import PictureError
+from face_data.sources import FRONT
+
+if TYPE_CHECKING:
+    from face_core.frontalizer import Frontalizer
+
+Looks = dict[Path, tuple[np.ndarray, float] | None]
+
+# Where ArcFace's 112 px crop puts the five points.
+ARCFACE = np.array([[38.29, 51.70], [73.53, 51.50], [56.03, 71.74], [41.55, 92.37], [70.73, 92.20]])
+
+flags.DEFINE_string("source", None, "The London Set's folder.", required=True)
+flags.DEFINE_string("people", None, "A CSV file of the people to score.", required=True)
+flags.DEFINE_string("judge", None, "An ONNX recogniser: RGB 0-255, NCHW, 112 px.", required=True)
+flags.DEFINE_string("model", None, "An export, in place of the shipped model.")
+flags.DEFINE_integer("degrees", 90, "The probes' yaw: 45 or 90.")
+FLAGS = flags.FLAGS
+
+
+class Judge:
+    def __init__(self, onnx: str, frontalizer: Frontalizer) -> None:
+        self._network, self._finder = cv2.dnn.readNetFromONNX(onnx), frontalizer.finder
+
+    def look(self, picture: np.ndarray) -> tuple[np.ndarray, float] | None:
+        """The unit embedding and the yaw of a picture's face."""
+        try:
+            face = self._finder(picture, centred=True)
+        except PictureError:
+            return None
+        # As InsightFace aligns, black where the picture ends. That matters: its crop reaches above
+        # a 128 px face, and a replicated border there costs about ten points of rank-1.
+        patch = cv2.warpAffine(picture, _least_squares(face.picture_points), (112, 112))
+        self._network.setInput(patch.transpose(2, 0, 1)[None].astype(np.float32))
+        embedding = self._network.forward().ravel()
+        return embedding / np.linalg.norm(embedding), face.yaw_degrees
+
+
+def _least_squares(points: np.ndarray) -> np.ndarray:
+    """The similarity that takes five points nearest to ArcFace's."""
+    ours, theirs = points @ (1, 1j), ARCFACE @ (1, 1j)
+    turn, shift = np.linalg.lstsq(np.column_stack([ours, np.ones(5)]), theirs)[0]
+    return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
+
+
+def main(_: list[str]) -> None:
+    labels = sources.scan("london", cli.path(FLAGS.source))[0]
+    chosen = people.listed(cli.path(FLAGS.people), "london", {x.person for x in labels.values()})
+    labels = {path: label for path, label in labels.items() if label.person in chosen}
+    frontalizer = frontalize.load(FLAGS.model)
+    judge = Judge(FLAGS.judge, frontalizer)
+    fronts = {x.person: p for p, x in labels.items() if (x.view, x.sitting) == (FRONT, "neutral")}
+    probes = [path for path, label in labels.items() if abs(label.yaw_degrees) == FLAGS.degrees]
+    paths = [*fronts.values(), *probes]
+    results = zip(paths, frontalizer.many(paths), strict=True)
+    found = {path: result for path, result in results if not isinstance(result, PictureError)}
+    raw = {path: judge.look(pictures.read(path)) for path in paths}
+    frontal = {path: judge.look(result.frontal) for path, result in found.items()}
+
+    def rank_1(probe_looks: Looks, gallery_looks: Looks) -> float:
+        gallery = {
+            who: seen[0] for who, path in fronts.items() if (seen := gallery_looks.get(path))
+        }
+        names, embeddings = list(gallery), np.stack(list(gallery.values()))
+        seen_probes = ((path, seen[0]) for path in probes if (seen := probe_looks.get(path)))
+        hits = sum(names[np.argmax(embeddings @ x)] == labels[p].person for p, x in seen_probes)
+        return 100 * hits / len(probes)
+
+    yaws = [found[p].yaw_degrees * np.sign(labels[p].yaw_degrees) for p in probes if p in found]
+    left = [abs(seen[1]) if (seen := frontal.get(path)) else 90 for path in probes]
+    scores = {
+        "people": len(fronts),
+        "probes": len(probes),
+        "found": len(yaws),
+        "right_way": sum(yaw > 0 for yaw in yaws),
+        "smallest_yaw_degrees": min(yaws),
+        "median_yaw_degrees": np.median(yaws),
+        "median_yaw_left_degrees": np.median(left),
+        "rank_1_raw": rank_1(raw, raw),
+        "rank_1_frontalized": rank_1(frontal, raw),
+        "rank_1_both_frontalized": rank_1(frontal, frontal),
+    }
+    print(json.dumps({name: round(float(value), 1) for name, value in scores.items()}, indent=1))
+
+
+if __name__ == "__main__":
+    cli.run(main)
