@@ -10,10 +10,10 @@ setup(
     long_description_content_type="text/markdown",
     license="Apache-2.0",
     python_requires=">=3.11",
-    packages=["face_data", "face_core", "fi_gan", "frontalize"],
+    packages=["face_data", "face_core", "fi_gan", "began_slerp", "frontalize"],
     # One level down, so that installing never claims the name `data`.
     package_dir={"face_data": "data/face_data"},
-    package_data={"face_data": ["weights/*"], "fi_gan": ["weights/*"]},
+    package_data={"": ["weights/*"]},
     include_package_data=False,
     install_requires=[
         "absl-py>=2.1",

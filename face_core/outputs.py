@@ -14,7 +14,8 @@ from PIL import Image, PngImagePlugin
 from face_data import pictures
 from face_data.errors import UserError
 
-_SOFTWARE = "face-frontalization"  # Written into each PNG, to know it again as replaceable.
+_SOFTWARE = "face-frontalization"  # Written into each file, to know it again as replaceable.
+_MARKS = _SOFTWARE, _SOFTWARE.encode()
 
 
 def list_photos(paths: Iterable[Path], output_dir: Path) -> dict[Path, Path]:
@@ -48,10 +49,10 @@ class OutputFolder:
             raise UserError(f"{self.results} would be overwritten; choose another output folder")
         folder.mkdir(parents=True, exist_ok=True)
 
-    def claim(self, name: Path) -> Path:
+    def claim(self, name: Path, suffix: str = ".png") -> Path:
         """NAME.png, or NAME-2.png and so on where that is an input, claimed, or the user's own."""
         for number in itertools.count(1):
-            path = self._folder / (f"{name}.png" if number == 1 else f"{name}-{number}.png")
+            path = self._folder / (f"{name}{suffix}" if number == 1 else f"{name}-{number}{suffix}")
             if _identity(path) not in self._taken and (
                 not os.path.lexists(path) or _is_output(path)
             ):
@@ -65,6 +66,19 @@ class OutputFolder:
         path.parent.mkdir(parents=True, exist_ok=True)
         Image.fromarray(pixels).save(path, pnginfo=note, compress_level=1)
 
+    def animate(self, path: Path, frames: Iterable[np.ndarray], milliseconds: int) -> None:
+        """Write a GIF that loops."""
+        first, *rest = map(Image.fromarray, frames)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        first.save(
+            path,
+            save_all=True,
+            append_images=rest,
+            duration=milliseconds,
+            loop=0,
+            comment=_SOFTWARE,
+        )
+
 
 def _identity(path: Path) -> str:
     """Equal for paths that are one file, here or on a disk that ignores letter case."""
@@ -73,8 +87,8 @@ def _identity(path: Path) -> str:
 
 def _is_output(path: Path) -> bool:
     try:
-        with Image.open(path, formats=["PNG"]) as image:
-            return image.info.get("Software") == _SOFTWARE
+        with Image.open(path, formats=["PNG", "GIF"]) as image:
+            return image.info.get("Software", image.info.get("comment")) in _MARKS
     except (OSError, ValueError, Image.DecompressionBombError):
         return False
 

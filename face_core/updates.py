@@ -8,7 +8,9 @@ import tensorflow as tf
 
 def adam(network: keras.Model, rate: float, beta_1: float) -> keras.Optimizer:
     """An optimizer for one network. It is built at once: unbuilt, it would restore nothing."""
-    optimizer = keras.optimizers.Adam(rate, beta_1, epsilon=1e-8, name=f"{network.name}_adam")
+    optimizer = keras.optimizers.Adam(
+        float(rate), beta_1, epsilon=1e-8, name=f"{network.name}_adam"
+    )
     optimizer.build(network.trainable_weights)
     return optimizer
 

@@ -19,7 +19,7 @@ EYE_TO_MOUTH = 48
 EYE_X, EYE_Y = 79.5, 56.0
 PROFILE_SHIFT = 16  # A turned face moves aside, which keeps its cheek and ear in view.
 
-_UNSHIFTED_DEGREES = 15
+UNSHIFTED_DEGREES = 15
 
 Crops = TypeVar("Crops", bound=np.ndarray)
 
@@ -37,7 +37,7 @@ def upright(points: np.ndarray, eye_at: tuple[float, float], eye_to_mouth: float
 
 def to_crop(points: np.ndarray, yaw_degrees: float) -> np.ndarray:
     """The (2, 3) similarity from a picture's pixels to its 160 px crop's."""
-    turned = abs(yaw_degrees) >= _UNSHIFTED_DEGREES
+    turned = abs(yaw_degrees) >= UNSHIFTED_DEGREES
     shift = PROFILE_SHIFT * math.sin(math.radians(yaw_degrees)) if turned else 0
     return upright(points, (EYE_X + shift, EYE_Y), EYE_TO_MOUTH)
 

@@ -21,6 +21,7 @@ class Corpus(Protocol):
     """Aligned faces to train on."""
 
     rows: list[Row]
+    crop: str  # aligned, or celeba for that data set's usual crop.
     fingerprints: list[str]  # Equal for equal data, wherever it is kept.
 
     def crops(self, indices: Sequence[int]) -> np.ndarray:

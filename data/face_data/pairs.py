@@ -16,7 +16,6 @@ from face_data.corpus import Corpus
 from face_data.sources import FRONT
 
 FRONTAL_DEGREES = 11  # A photo turned further is no target for a synthetic pair.
-_MAX_TURN_DEGREES = 86
 
 
 class Pairs(NamedTuple):
@@ -28,8 +27,10 @@ class Pairs(NamedTuple):
 class PairSampler:
     """Draws pairs from the faces of a corpus that have the given indices."""
 
-    def __init__(self, corpus: Corpus, indices: Iterable[int]) -> None:
-        self._corpus = corpus
+    def __init__(
+        self, corpus: Corpus, indices: Iterable[int], max_turn_degrees: float = 86
+    ) -> None:
+        self._corpus, self._max_turn_degrees = corpus, max_turn_degrees
         rows = {index: corpus.rows[index] for index in indices}
         fronts = {(row.person, row.sitting): i for i, row in rows.items() if row.view == FRONT}
         real = [
@@ -63,7 +64,7 @@ class PairSampler:
         count = self.synthetic_count(size, share)
         posed, frontal = self.real[random.choice(len(self.real), size - count)].T
         faces, backgrounds = random.choice(self.turnable, (2, count))
-        turns = _MAX_TURN_DEGREES * random.random(count) ** 0.75
+        turns = self._max_turn_degrees * random.random(count) ** 0.75
         real_yaws = [self._corpus.rows[index].yaw_degrees for index in posed]
         return {
             "posed": np.concatenate([backgrounds, posed]),

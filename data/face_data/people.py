@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
@@ -23,6 +24,9 @@ def listed(path: Path, dataset: str, people: Iterable[str]) -> set[str]:
     found = {person for person in people if _key(person) in names}
     if not found:
         raise UserError(f"{path} names nobody in this {dataset} set; mend it, or leave it out")
+    if absent := sorted(names - set(map(_key, found))):
+        shown = ", ".join(absent[:5]) + (", ..." if absent[5:] else "")
+        print(f"{len(absent)} listed in {path} but not in this set: {shown}", file=sys.stderr)
     return found
 
 

@@ -29,6 +29,8 @@ def turned(crop: np.ndarray, yaw_degrees: float) -> np.ndarray:
 class Tints:
     """A corpus for smoke runs: the portrait with its colour channels in each of six orders."""
 
+    crop = "aligned"
+
     def __init__(self) -> None:
         crop = FaceFinder()(photo()).crop
         self._crops = np.stack([crop[..., order] for order in itertools.permutations(range(3))])

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import csv
+import functools
 import hashlib
 import io
 import json
+import os
 import shutil
-import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +20,13 @@ import tensorflow_datasets as tfds
 from PIL import Image
 from tqdm import tqdm
 
-from face_data import parallel, people, pictures, prepared, sources
+from face_data import celeba, parallel, people, pictures, prepared, sources
 from face_data.alignment import CROP_SIDE
+from face_data.crop_cache import CropCache, stamp
 from face_data.errors import PictureError, UserError
-from face_data.faces import FaceFinder
+from face_data.faces import AlignedFace, FaceFinder
+
+Cropper = Callable[[np.ndarray], AlignedFace]
 
 _SKIPPED = "skipped.csv"
 _WORK = ".preparing"  # TFDS deletes an interrupted build, so the crops wait here until packed.
@@ -30,25 +34,27 @@ _INDEX_COLUMNS = ["file", "person", "view", "sitting", "yaw_degrees", "label_yaw
 
 
 def prepare(
-    dataset: str, source: Path, output: Path, exclude: Path | None = None
+    dataset: str, source: Path, output: Path, exclude: Path | None = None, crop: str = "aligned"
 ) -> dict[str, Any]:
     """Write a prepared set and return its manifest. A second call resumes, or does nothing."""
+    if crop != "aligned" and dataset != crop:
+        raise UserError(f"the {crop} crop fits only the {crop} data set")
     labels, strays = sources.scan(dataset, source)
     everyone = {label.person for label in labels.values()}
     left_out = people.listed(exclude, dataset, everyone) if exclude else set()
     wanted = {path: label for path, label in labels.items() if label.person not in left_out}
-    fingerprint = _fingerprint(dataset, source, list(wanted))
+    fingerprint = _fingerprint(f"{dataset}/{crop}", source, list(wanted))
     if prepared.FORMAT.holds(output):
         manifest = prepared.FORMAT.read(output)
         if manifest["fingerprint"] != fingerprint:
-            raise UserError(f"{output} was prepared from other pictures; choose a new folder")
+            raise UserError(f"{output} was prepared from other pictures or crops; use a new folder")
         return manifest
     if not (output / _WORK).is_dir():
         prepared.FORMAT.require_free(output)
 
     (output / _WORK).mkdir(parents=True, exist_ok=True)
-    with contextlib.closing(_Cache(output / _WORK / "crops.sqlite")) as cache:
-        failures = _align(list(wanted), sources.SOURCES[dataset].centred, cache)
+    with contextlib.closing(CropCache(output / _WORK / f"{dataset}-{crop}.sqlite")) as cache:
+        failures = _align(list(wanted), _cropper(dataset, crop), cache)
         skipped = (
             dict.fromkeys(strays, "not_in_layout")
             | dict.fromkeys(labels.keys() - wanted.keys(), "excluded")
@@ -63,6 +69,7 @@ def prepare(
         table.writerows({"file": _name(p, source), "reason": skipped[p]} for p in sorted(skipped))
     manifest = {
         "dataset": dataset,
+        "crop": crop,
         "fingerprint": fingerprint,
         "faces": len(kept),
         "skipped": counts,
@@ -74,38 +81,18 @@ def prepare(
     return manifest
 
 
-class _Cache:
-    """Aligned faces by file. A file that has changed since counts as another."""
-
-    def __init__(self, path: Path) -> None:
-        self._db = sqlite3.connect(path, isolation_level=None)
-        self._db.execute("PRAGMA journal_mode=WAL")
-        self._db.execute("PRAGMA synchronous=NORMAL")
-        self._db.execute("CREATE TABLE IF NOT EXISTS faces (key PRIMARY KEY, png, pose)")
-
-    def close(self) -> None:
-        self._db.close()
-
-    def __contains__(self, path: Path) -> bool:
-        return bool(self._db.execute("SELECT 1 FROM faces WHERE key=?", [_key(path)]).fetchone())
-
-    def put(self, path: Path, png: bytes, pose: dict[str, Any]) -> None:
-        self._db.execute("REPLACE INTO faces VALUES (?,?,?)", [_key(path), png, json.dumps(pose)])
-
-    def get(self, path: Path) -> dict[str, Any]:
-        png, pose = self._db.execute(
-            "SELECT png, pose FROM faces WHERE key=?", [_key(path)]
-        ).fetchone()
-        return {"image": io.BytesIO(png), **json.loads(pose)}
+def _cropper(dataset: str, crop: str) -> Cropper:
+    if crop == "celeba":
+        return celeba.usual_crop
+    return functools.partial(FaceFinder(), centred=sources.SOURCES[dataset].centred)
 
 
-def _align(paths: list[Path], centred: bool, cache: _Cache) -> dict[Path, str]:
+def _align(paths: list[Path], cropper: Cropper, cache: CropCache) -> dict[Path, str]:
     """Fill the cache. Returns the pictures that failed, with the reason."""
-    finder = FaceFinder()
 
     def align(path: Path) -> tuple[bytes, dict[str, Any]] | PictureError:
         try:
-            face = finder(pictures.read(path), centred=centred)
+            face = cropper(pictures.read(path))
         except PictureError as error:
             return error
         png = io.BytesIO()
@@ -124,7 +111,7 @@ def _align(paths: list[Path], centred: bool, cache: _Cache) -> dict[Path, str]:
     return failures
 
 
-def _pack(source: Path, labels: dict[Path, sources.Label], cache: _Cache, output: Path) -> None:
+def _pack(source: Path, labels: dict[Path, sources.Label], cache: CropCache, output: Path) -> None:
     def examples(index: csv.DictWriter[str]) -> Iterator[tuple[int, dict[str, Any]]]:
         progress = tqdm(labels.items(), "Packing", unit=" faces", disable=None)
         for number, (path, label) in enumerate(progress):
@@ -158,7 +145,10 @@ def _pack(source: Path, labels: dict[Path, sources.Label], cache: _Cache, output
             download_config=tfds.download.DownloadConfig(try_download_gcs=False),
             disable_shuffling=True,
         )
-    shutil.rmtree(output / "downloads", ignore_errors=True)  # TFDS makes it, and leaves it empty.
+    with contextlib.suppress(OSError):
+        os.removedirs(
+            output / "downloads" / "extracted"
+        )  # TFDS makes these, and leaves them empty.
 
 
 @contextlib.contextmanager
@@ -169,18 +159,9 @@ def _table(path: Path, columns: list[str]) -> Iterator[csv.DictWriter[str]]:
         yield writer
 
 
-def _fingerprint(dataset: str, source: Path, paths: list[Path]) -> str:
-    listing = [dataset, *((_name(path, source), _stamp(path)[0]) for path in paths)]
+def _fingerprint(kind: str, source: Path, paths: list[Path]) -> str:
+    listing = [kind, *((_name(path, source), stamp(path)[0]) for path in paths)]
     return hashlib.sha256(json.dumps(listing).encode()).hexdigest()[:16]
-
-
-def _key(path: Path) -> str:
-    return json.dumps([str(path.absolute()), *_stamp(path)])
-
-
-def _stamp(path: Path) -> tuple[int, int]:
-    """A file's size and time; zeros for a broken link, which then fails like any missing file."""
-    return (path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else (0, 0)
 
 
 def _name(path: Path, source: Path) -> str:

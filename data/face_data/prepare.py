@@ -17,6 +17,7 @@ flags.DEFINE_enum("dataset", None, list(SOURCES), "How the source is laid out.",
 flags.DEFINE_string("source", None, "The data set's folder.", required=True)
 flags.DEFINE_string("output_dir", None, "Where the prepared set goes.", required=True)
 flags.DEFINE_string("exclude", None, "A CSV file (dataset, person) of people to leave out.")
+flags.DEFINE_enum("crop", "aligned", ["aligned", "celeba"], "CelebA's usual crop suits BEGAN only.")
 FLAGS = flags.FLAGS
 
 
@@ -24,11 +25,10 @@ def main(_: list[str]) -> None:
     quiet.import_tensorflow()
     from face_data.preparation import prepare
 
+    source, output = cli.path(FLAGS.source), cli.path(FLAGS.output_dir)
     exclude = None if FLAGS.exclude is None else cli.path(FLAGS.exclude)
     with contextlib.redirect_stdout(io.StringIO()):  # TFDS announces a download that is none.
-        manifest = prepare(
-            FLAGS.dataset, cli.path(FLAGS.source), cli.path(FLAGS.output_dir), exclude
-        )
+        manifest = prepare(FLAGS.dataset, source, output, exclude, FLAGS.crop)
     print(f"{manifest['faces']} faces of {len(manifest['people'])} people in {FLAGS.output_dir}")
     if exclude:
         print(f"People left out: {len(manifest['excluded_people'])}")

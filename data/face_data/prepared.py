@@ -30,8 +30,11 @@ class PreparedSets:
         self.fingerprints: list[str] = []
         self._sources: list[Any] = []
         self._starts: list[int] = []
-        for folder in folders:
-            manifest = FORMAT.read(folder)
+        manifests = {folder: FORMAT.read(folder) for folder in folders}
+        self.crop, *others = {manifest["crop"] for manifest in manifests.values()}
+        if others:
+            raise UserError("these sets were prepared with different crops, and cannot be mixed")
+        for folder, manifest in manifests.items():
             self.fingerprints.append(f"{manifest['dataset']}:{manifest['fingerprint']}")
             self._starts.append(len(self.rows))
             try:

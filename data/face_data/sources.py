@@ -32,6 +32,7 @@ class Source:
     pattern: str  # Matches the end of a picture's path, from below the folder that was given.
     label: Callable[[re.Match[str]], Label]
     centred: bool = True  # Each picture is known to show its person near the middle.
+    identities: str = ""  # A file that may give each picture's person, as `picture person`.
 
 
 def _london(match: re.Match[str]) -> Label:
@@ -69,6 +70,12 @@ SOURCES = {
         r"(?P<person>\d+)/(?P<view>frontal|profile)/\d+\.\w+",
         lambda match: Label(match["person"], match["view"].lower()),
     ),
+    "celeba": Source(
+        "img_align_celeba/000001.jpg, ...",
+        r"(?P<number>\d{6})\.\w+",
+        lambda match: Label(f"picture{match['number']}"),
+        identities="identity_CelebA.txt",
+    ),
     "folder": Source(
         "PERSON/photo.jpg or PERSON.jpg",
         r"(?P<folder>[^/]+)/[^/]+|^(?P<stem>[^/]+)\.\w+",
@@ -92,4 +99,14 @@ def scan(dataset: str, folder: Path) -> tuple[dict[Path, Label], list[Path]]:
             strays.append(path)
     if not labels:
         raise UserError(f"{folder} holds no {dataset} pictures; expected {source.layout}")
+    if source.identities and (file := next(folder.rglob(source.identities), None)):
+        people = _read_identities(file)
+        labels = {path: Label(people.get(path.stem, x.person)) for path, x in labels.items()}
     return labels, strays
+
+
+def _read_identities(file: Path) -> dict[str, str]:
+    text = file.read_text("utf-8-sig", errors="replace")
+    if not (people := dict(re.findall(r"(\d{6})\.\w+\W+(\d+)", text))):
+        raise UserError(f"{file} has no lines like '000001.jpg 2880'")
+    return people
