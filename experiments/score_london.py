@@ -3,8 +3,10 @@
 python experiments/score_london.py --source=london --people=test_people.csv \\
     --judge=mobilefacenet.onnx [--model=EXPORT]
 
-The gallery is each person's neutral frontal photo: raw, or for the last score frontalized too.
+The gallery is each person's neutral frontal photo: raw, or for one score frontalized too.
 Every picture is aligned afresh for the judge. A probe with no face found counts as an error.
+`others_beaten` is the share of other people that a frontalized probe is further from than from its
+own person: 50 by chance.
 """
 
 from __future__ import annotations
@@ -77,15 +79,20 @@ def main(_: list[str]) -> None:
     raw = {path: judge.look(pictures.read(path)) for path in paths}
     frontal = {path: judge.look(result.frontal) for path, result in found.items()}
 
-    def rank_1(probe_looks: Looks, gallery_looks: Looks) -> float:
-        gallery = {
-            who: seen[0] for who, path in fronts.items() if (seen := gallery_looks.get(path))
-        }
-        names, embeddings = list(gallery), np.stack(list(gallery.values()))
-        seen_probes = ((path, seen[0]) for path in probes if (seen := probe_looks.get(path)))
-        hits = sum(names[np.argmax(embeddings @ x)] == labels[p].person for p, x in seen_probes)
-        return 100 * hits / len(probes)
+    def rivals(probe_looks: Looks, gallery_looks: Looks) -> np.ndarray:
+        """For each probe, how many other people's photos are as close to it as its own."""
 
+        def closeness(probe: Path, front: Path) -> float:
+            a, b = probe_looks.get(probe), gallery_looks.get(front)
+            return float(a[0] @ b[0]) if a and b else -1.0
+
+        table = np.array([[closeness(p, front) for front in fronts.values()] for p in probes])
+        own = np.array([closeness(p, fronts[labels[p].person]) for p in probes])
+        return np.sum(table >= own[:, None], 1) - 1
+
+    # One person's probes are not independent, so the interval is taken over people.
+    beaten = 100 - 100 * rivals(frontal, raw) / (len(fronts) - 1)
+    by_person = [beaten[[labels[p].person == who for p in probes]].mean() for who in fronts]
     yaws = [found[p].yaw_degrees * np.sign(labels[p].yaw_degrees) for p in probes if p in found]
     left = [abs(seen[1]) if (seen := frontal.get(path)) else 90 for path in probes]
     scores = {
@@ -96,9 +103,11 @@ def main(_: list[str]) -> None:
         "smallest_yaw_degrees": min(yaws),
         "median_yaw_degrees": np.median(yaws),
         "median_yaw_left_degrees": np.median(left),
-        "rank_1_raw": rank_1(raw, raw),
-        "rank_1_frontalized": rank_1(frontal, raw),
-        "rank_1_both_frontalized": rank_1(frontal, frontal),
+        "rank_1_raw": 100 * np.mean(rivals(raw, raw) == 0),
+        "rank_1_frontalized": 100 * np.mean(rivals(frontal, raw) == 0),
+        "rank_1_both_frontalized": 100 * np.mean(rivals(frontal, frontal) == 0),
+        "others_beaten": np.mean(by_person),
+        "others_beaten_standard_error": np.std(by_person, ddof=1) / np.sqrt(len(by_person)),
     }
     print(json.dumps({name: round(float(value), 1) for name, value in scores.items()}, indent=1))
 

@@ -1,0 +1,1 @@
+"""BEGAN with Slerp (Zulfikar, Santy, Dambekodi and Dash): frontal faces without pairs."""

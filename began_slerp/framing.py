@@ -1,0 +1,47 @@
+"""Between this project's 128 px faces and the 64 px pictures that BEGAN works on.
+
+The `aligned` crop only halves a face. It has a turned face off to one side, so the near eyes of a
+face and of its mirror image meet in the middle, and the way between them tends to show one eye
+there. `centred` puts the eyes' midpoint back in the middle column, as `celeba` does.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+import tensorflow as tf
+
+from face_data import alignment, celeba, tensors
+from face_data.alignment import FACE_SIDE
+from face_data.singles import Faces
+
+_MIDDLE = (FACE_SIDE - 1) / 2
+_PIXELS = np.stack(np.meshgrid(range(FACE_SIDE), range(FACE_SIDE)), -1)
+_EYES = np.array([_MIDDLE, alignment.EYE_Y - alignment.MARGIN])
+_CELEBA_EYES = np.array([_MIDDLE, celeba.EYE_Y])
+_CELEBA_STEP = alignment.EYE_TO_MOUTH / celeba.EYE_TO_MOUTH
+
+
+def of_faces(faces: Faces, crop: str) -> tf.Tensor:
+    """Aligned faces -> (n, 64, 64, 3) in [-1, 1], framed as `crop` says."""
+    signed = tensors.to_signed(faces.pixels)
+    if crop == "aligned":
+        return tensors.halve(signed)
+    shift = alignment.PROFILE_SHIFT * tf.sin(faces.yaw_degrees * (np.pi / 180))
+    shift = tf.where(tf.abs(faces.yaw_degrees) < alignment.UNSHIFTED_DEGREES, 0.0, shift)
+    xy = _EYES + (_PIXELS - _CELEBA_EYES) * _CELEBA_STEP if crop == "celeba" else _PIXELS
+    shifted = shift[:, None, None, None] * [1.0, 0.0] + xy.astype(np.float32)
+    return tensors.halve(tensors.sample(signed, shifted))
+
+
+def of_training_faces(faces: Faces, crop: str) -> tf.Tensor:
+    """The same, for prepared faces: those of CelebA's crop are framed already."""
+    return of_faces(faces, "aligned" if crop == "celeba" else crop)
+
+
+def to_faces(pictures: tf.Tensor, crop: str) -> tf.Tensor:
+    """The networks' pictures -> (n, 128, 128, 3) uint8, framed like an aligned frontal face."""
+    large = tensors.enlarge(pictures, FACE_SIDE)
+    if crop == "celeba":
+        xy = (_CELEBA_EYES + (_PIXELS - _EYES) / _CELEBA_STEP).astype(np.float32)
+        large = tensors.sample(large, tf.zeros_like(large[..., :2]) + xy)
+    return tensors.to_pixels(large)

@@ -1,0 +1,37 @@
+"""Draw each face turning into its mirror image, as a strip and a GIF. The middle is frontal.
+
+python -m began_slerp.interpolate PHOTO_OR_FOLDER... --output_dir=out
+python -m began_slerp.interpolate --demo --output_dir=out
+"""
+
+from __future__ import annotations
+
+from absl import flags
+
+from began_slerp.settings import FITS
+from face_core import jobs
+from face_core.setting_flags import SettingFlags
+from face_data import cli, quiet
+
+flags.DEFINE_string("output_dir", "out", "Where the pictures and results.jsonl go. Default: out.")
+flags.DEFINE_string("workdir", None, "A run to use in place of the shipped model.")
+flags.DEFINE_bool("demo", False, "Use a built-in portrait that is turned synthetically.")
+flags.DEFINE_integer("frames", 10, "Default: 10. An odd number includes t = 0.5.", 2, 100)
+FIT = SettingFlags("fit", FITS)
+FLAGS = flags.FLAGS
+
+
+def main(arguments: list[str]) -> int:
+    paths, output_dir = jobs.paths_or_demo(arguments, FLAGS.demo), cli.path(FLAGS.output_dir)
+    how, workdir = FIT.resolve(), None if FLAGS.workdir is None else cli.path(FLAGS.workdir)
+    quiet.import_tensorflow()
+    from began_slerp import strips, trained
+    from began_slerp.pipeline import Pipeline
+
+    interpolator = strips.interpolator(Pipeline(trained.load(workdir)[0], how), FLAGS.frames)
+    paths = paths or [jobs.demo_photo(interpolator, output_dir)]
+    return jobs.conclude(strips.draw(paths, output_dir, interpolator), output_dir)
+
+
+if __name__ == "__main__":
+    cli.run(main, takes_paths=True)

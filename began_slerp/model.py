@@ -1,0 +1,93 @@
+"""BEGAN as one Keras model: G, D, their optimizers, k_t, and the step that trains them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from began_slerp import framing, losses
+from began_slerp.networks import Networks
+from began_slerp.settings import Settings
+from face_core import compute, updates
+from face_core.loop import Logs
+from face_data import storage, tensors
+from face_data.singles import Faces
+
+_LOWEST_RATE = 2e-5
+_STARTER_RATE = 3e-4
+
+
+class Began(keras.Model):
+    """Trains on `Faces`, through `face_core.loop` or `fit`."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(name="began")
+        self.settings = settings
+        with compute.precision(settings.precision):
+            self.networks = Networks(settings)
+        self.generator, self.discriminator, self.starter = self.networks
+        self.g_optimizer = updates.adam(self.generator, settings.learning_rate, settings.beta_1)
+        self.d_optimizer = updates.adam(self.discriminator, settings.learning_rate, settings.beta_1)
+        self.starter_optimizer = updates.adam(self.starter, _STARTER_RATE, 0.9)
+        self.k = self.add_weight((), "zeros", trainable=False, name="k")
+        self.steps_at_zero = self.add_weight((), "zeros", trainable=False, name="steps_at_zero")
+        self.random = keras.random.SeedGenerator(settings.seed, name="latents")
+        self.built = True
+
+    def compile(self, **options: Any) -> None:
+        """Takes Keras's options, such as `jit_compile`. The optimizers and losses are its own."""
+        super().compile(optimizer=self.g_optimizer, **options)
+
+    def call(self, latents: tf.Tensor) -> tf.Tensor:
+        """Latents in [-1, 1] -> (n, 64, 64, 3) uint8 faces."""
+        return tensors.to_pixels(self.generator(latents))
+
+    def train_step(self, faces: Faces) -> Logs:
+        """G and D from one forward pass, then k_t."""
+        s, rate = self.settings, self._follow_schedules()
+        real = framing.of_training_faces(Faces(*faces), s.crop)
+        latents = keras.random.uniform((tf.shape(real)[0], s.latent_size), -1, 1, seed=self.random)
+        with tf.GradientTape(persistent=True) as tape:
+            fake = self.generator(latents)
+            real_error = losses.error(real, self.discriminator(real))
+            fake_error = losses.error(fake, self.discriminator(fake))
+            d_loss = losses.discriminator(real_error, fake_error, self.k.value)
+            starter_loss = tf.reduce_mean(tf.square(self.starter(fake) - latents))
+        g_norm = updates.descend(tape, fake_error, self.generator, self.g_optimizer)
+        d_norm = updates.descend(tape, d_loss, self.discriminator, self.d_optimizer)
+        updates.descend(tape, starter_loss, self.starter, self.starter_optimizer)
+
+        balance = losses.balance(real_error, fake_error, s.gamma)
+        k = losses.next_k(self.k.value, balance, s.lambda_k)
+        self.k.assign(k)
+        self.steps_at_zero.assign(tf.where(k > 0, 0.0, self.steps_at_zero + 1))
+        return {
+            "loss/real": real_error,
+            "loss/g": fake_error,
+            "loss/d": d_loss,
+            "loss/starter": starter_loss,
+            "balance/k_t": k,
+            "balance/m_global": losses.convergence(real_error, balance),
+            "balance/learning_rate": rate,
+            "gradient_norm/g": g_norm,
+            "gradient_norm/d": d_norm,
+        }
+
+    def state(self) -> dict[str, Any]:
+        optimizers = self.g_optimizer, self.d_optimizer, self.starter_optimizer
+        own = {"k": self.k, "steps_at_zero": self.steps_at_zero, "latents": self.random.state}
+        return storage.by_path(*self.networks, *optimizers) | own
+
+    def _follow_schedules(self) -> tf.Tensor:
+        """Set this step's learning rate and share of vanishing residuals. Returns the rate."""
+        s, step = self.settings, tf.cast(self.g_optimizer.iterations, tf.float32)
+        rate = s.learning_rate * 0.5 ** (step // s.halve_every)
+        rate = tf.maximum(rate, tf.minimum(_LOWEST_RATE, s.learning_rate))
+        self.g_optimizer.learning_rate.assign(rate)
+        self.d_optimizer.learning_rate.assign(rate)
+        if s.vanishing_steps:
+            for stack in (self.generator, self.discriminator.encoder, self.discriminator.decoder):
+                stack.carry.assign(tf.maximum(1 - step / s.vanishing_steps, 0.0))
+        return rate

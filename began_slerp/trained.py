@@ -1,0 +1,38 @@
+"""Trained networks: a run's newest, or those that come with the package (docs/model-cards.md)."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+from began_slerp.networks import Networks
+from began_slerp.pipeline import Pipeline
+from began_slerp.settings import METHOD, Fit, Settings
+from face_core import exports
+from face_core.runs import Run
+from face_data import storage
+
+WEIGHTS = Path(__file__).parent / "weights" / "began.npz"
+
+
+def load(workdir: Path | None = None) -> tuple[Networks, dict[str, Any]]:
+    """The networks, in float32, and where they came from. Without a run, the shipped ones."""
+    if workdir is None:
+        provenance = json.loads(WEIGHTS.with_suffix(".json").read_bytes())
+        networks = Networks(Settings(**provenance["settings"]))
+        storage.load_variables(WEIGHTS, storage.by_path(*networks))
+        return networks, provenance
+    run = Run(workdir, METHOD, Settings)
+    networks = Networks(run.settings)
+    return networks, run.provenance(run.restore(storage.by_path(*networks)))
+
+
+def export(workdir: Path | None, output: Path, how: Fit) -> int:
+    """Export the whole fit-and-Slerp pipeline, and return the step that it was trained to."""
+    networks, provenance = load(workdir)
+    variables = storage.by_path(*networks).values()
+    exports.save(
+        Pipeline(networks, how).frontalize, variables, output, provenance | {"fit": vars(how)}
+    )
+    return int(provenance["step"])

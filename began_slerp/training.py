@@ -1,0 +1,36 @@
+"""Train BEGAN."""
+
+from __future__ import annotations
+
+import functools
+import sys
+from pathlib import Path
+
+import keras
+
+from began_slerp import validation
+from began_slerp.model import Began
+from began_slerp.settings import METHOD, Settings
+from face_core import loop
+from face_core.runs import Run
+from face_core.validation import Validation
+from face_data import splits
+from face_data.corpus import Corpus
+from face_data.errors import UserError
+from face_data.singles import FaceSampler
+
+
+def train(settings: Settings, corpus: Corpus, workdir: Path) -> Validation:
+    """Start or resume a run, and return its last validation."""
+    if (settings.crop == "celeba") != (corpus.crop == "celeba"):
+        raise UserError("--crop=celeba must be given both to prepare and to train, or to neither")
+    kept, held_out = splits.by_person(corpus.rows, settings.validation_share)
+    if not held_out:
+        print("Nobody is held out, so validation uses training people.", file=sys.stderr)
+    training = FaceSampler(corpus, kept, mirror=settings.mirror, turned_share=settings.turned_share)
+    run = Run.start(workdir, METHOD, settings, corpus.fingerprints, training.people())
+    (faces,) = FaceSampler(corpus, held_out or kept).batches(validation.COUNT, 0, range(1))
+    keras.utils.set_random_seed(settings.seed)
+    model = Began(settings)
+    batches = functools.partial(training.batches, settings.batch_size, settings.seed)
+    return loop.train(run, model, batches, lambda: validation.validate(model, faces))
