@@ -1,0 +1,81 @@
+import json
+
+import numpy as np
+import pytest
+import tensorflow_datasets as tfds
+
+from face_data import pictures, portrait, preparation
+from face_data.errors import UserError
+from face_data.prepared import PreparedSets
+
+
+@pytest.fixture(autouse=True)
+def _one_finder(monkeypatch, finder):
+    monkeypatch.setattr(preparation, "FaceFinder", lambda: finder)
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory, crop, landscape, save):
+    folder = tmp_path_factory.mktemp("london")
+    for person in ("001", "002"):
+        save(folder / f"neutral_front/{person}_03.png", crop)
+        save(folder / f"neutral_left_3quarter/{person}_02.png", portrait.turned(crop, 45)[:, ::-1])
+    save(folder / "neutral_front/003_03.png", landscape)
+    save(folder / "cover.png", crop)
+    (folder / "neutral_front/004_03.png").write_text("not a picture")
+    (folder / "test.csv").write_text("dataset,person\nlondon,2\n")
+    return folder
+
+
+def test_the_command_records_labels_and_counts_what_it_skipped(source, tmp_path, python, finder):
+    done = python(
+        *("-m", "face_data.prepare", "--dataset=london", f"--source={source}"),
+        *(f"--output_dir={tmp_path}", f"--exclude={source / 'test.csv'}"),
+    )
+    assert done.stderr == ""
+    assert "2 excluded, 1 no_face, 1 not_in_layout, 1 unreadable" in done.stdout
+    assert "neutral_front/003_03.png,no_face" in (tmp_path / "skipped.csv").read_text()
+    manifest = json.loads((tmp_path / "prepared.json").read_text())
+    assert (manifest["format_version"], manifest["people"]) == (1, ["001"])
+
+    record = tfds.builder_from_directory(tmp_path / "aligned_faces/1.0.0").as_data_source("train")[
+        1
+    ]
+    assert (record["person"], record["view"]) == (b"001", b"left_3quarter")
+    assert record["label_yaw_degrees"] == -45
+    assert record["yaw_degrees"] < -25
+    assert record["landmarks"][:2, 1].mean() == pytest.approx(56)
+    in_use = finder(pictures.read(source / "neutral_left_3quarter/001_02.png"))
+    assert np.array_equal(record["image"], in_use.crop)
+
+
+def test_several_sets_read_as_one(source, tmp_path, finder, photo, save):
+    save(tmp_path / "mine/Zoë, 1/a.png", photo)
+    preparation.prepare("london", source, tmp_path / "a")
+    preparation.prepare("folder", tmp_path / "mine", tmp_path / "b")
+    corpus = PreparedSets([tmp_path / "a", tmp_path / "b"])
+    assert [row.person for row in corpus.rows[3:]] == ["london/002", "folder/Zoë, 1"]
+    assert np.array_equal(corpus.crops([4, 0])[0], finder(photo).crop)
+
+
+def test_an_interrupted_call_keeps_its_crops(source, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(preparation, "_pack", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            preparation.prepare("london", source, tmp_path)
+    read, again = pictures.read, []
+    monkeypatch.setattr(pictures, "read", lambda path: again.append(path.name) or read(path))
+    assert preparation.prepare("london", source, tmp_path)["faces"] == 4
+    assert sorted(again) == ["003_03.png", "004_03.png"]
+
+
+def test_a_finished_set_is_never_passed_off_as_one_without_the_test_people(source, tmp_path):
+    manifest = preparation.prepare("london", source, tmp_path)
+    assert preparation.prepare("london", source, tmp_path) == manifest
+    with pytest.raises(UserError, match="from other pictures"):
+        preparation.prepare("london", source, tmp_path, source / "test.csv")
+
+
+def test_a_folder_with_other_content_is_left_alone(source):
+    with pytest.raises(UserError, match="something other than a prepared set"):
+        preparation.prepare("london", source, source)

@@ -1,0 +1,73 @@
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import frontalize
+from face_data import pictures, portrait
+
+
+@pytest.fixture
+def run(frontalizer):
+    def call(paths, output_dir, **options):
+        return frontalize.run(paths, output_dir, frontalizer=frontalizer, **options)
+
+    return call
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_turned_face_comes_back_frontal(frontalizer, crop, step):
+    result = frontalizer(portrait.turned(crop, 45)[:, ::step])
+    truth = crop[16:-16, 16:-16][:, ::step].astype(int)
+    assert result.yaw_degrees * step > 25
+    assert abs(frontalizer.finder(result.frontal).yaw_degrees) < 8
+    assert np.abs(result.frontal - truth).mean() < 0.75 * np.abs(result.aligned - truth).mean()
+
+
+def test_paths_images_and_arrays_give_one_face(frontalizer, crop, tmp_path, save):
+    path = save(tmp_path / "a.png", crop)
+    frontalizer(path).save(tmp_path / "b.png")
+    expected = pictures.read(tmp_path / "b.png").astype(int)
+    for result in frontalizer.many([str(path), Image.fromarray(crop), crop]):
+        assert np.abs(result.frontal - expected).max() <= 1
+
+
+def test_one_photo_raises_with_its_name(frontalizer):
+    with pytest.raises(frontalize.PictureError, match=r"gone\.jpg: no such file"):
+        frontalizer("gone.jpg")
+
+
+def test_results_stay_in_order_across_batches(frontalizer, crop):
+    turned = portrait.turned(crop, 45)
+    results = list(frontalizer.many([turned, "gone.jpg", turned[:, ::-1]] * 4))
+    assert [np.sign(getattr(result, "yaw_degrees", 0)) for result in results] == [1, 0, -1] * 4
+
+
+def test_a_folder_is_mirrored_and_names_never_clash(run, crop, tmp_path, save):
+    for name in ("a.jpg", "a.png", "A.bmp", "trip/b.c.jpg", "before_after.jpg"):
+        save(tmp_path / "in" / name, crop)
+    out = tmp_path / "out"
+    records = run(tmp_path / "in", out, sheet=True)
+    names = ["A", "a-2", "a-3", "before_after", "trip/b.c"]
+    assert [record["output"] for record in records] == [f"{out / name}.png" for name in names]
+    assert {pictures.read(record["output"]).shape for record in records} == {(128, 128, 3)}
+    assert pictures.read(out / "before_after-2.png").shape[1] > 1024
+    assert [json.loads(x) for x in (out / "results.jsonl").read_text().splitlines()] == records
+
+
+def test_the_users_own_files_are_never_overwritten(run, crop, landscape, tmp_path, save):
+    mine = {save(tmp_path / "a.png", crop): crop, save(tmp_path / "a-2.png", landscape): landscape}
+    for _ in range(2):
+        assert run(tmp_path / "a.png", tmp_path)[0]["output"] == str(tmp_path / "a-3.png")
+    assert all(np.array_equal(pictures.read(path), pixels) for path, pixels in mine.items())
+    assert run(tmp_path / "a-3.png", tmp_path)[0]["output"] == str(tmp_path / "a-3-2.png")
+
+    (tmp_path / "results.jsonl").write_text('{"experiment": 1}\n')
+    with pytest.raises(frontalize.UserError, match="would be overwritten"):
+        run(tmp_path / "a.png", tmp_path)
+
+
+def test_earlier_outputs_are_not_taken_for_photos(run, crop, tmp_path, save):
+    save(tmp_path / "a.jpg", crop)
+    assert run(tmp_path, tmp_path / "out", sheet=True) == run(tmp_path, tmp_path / "out")
