@@ -22,6 +22,8 @@ from face_data.errors import Failure
 
 Logs = dict[str, tf.Tensor]
 
+_SETTLING_STEPS = 200  # Until then a healthy generator has not begun to tell its inputs apart.
+
 
 class Model(Protocol):
     def train_step(self, batch: Any) -> Logs:
@@ -85,11 +87,11 @@ def _report(board: Board, step: int, result: Validation) -> Validation:
     board.validation(step, result)
     scores = result.scores | {"diversity": result.diversity}
     _say(f"Step {step}: " + ", ".join(f"{name} {value:.3f}" for name, value in scores.items()))
-    if result.collapsed:
+    if result.collapsed and step >= _SETTLING_STEPS:
         _say(
             f"warning: the generator has collapsed to one face: its outputs differ by "
             f"{result.diversity:.3f} and real faces by {result.real_diversity:.3f}. If this lasts "
-            "beyond the first few hundred steps, start again with a lower --learning_rate."
+            "beyond the first thousand steps, start again with a lower --learning_rate."
         )
     for warning in result.warnings:
         _say(f"warning: {warning}")

@@ -1,10 +1,18 @@
-"""The base class of every network."""
+"""The base classes of networks and their parts."""
 
 from __future__ import annotations
 
 from typing import Any
 
 import keras
+
+
+class Composite(keras.Layer):
+    """A layer whose weights all belong to the layers inside it, which build on their first call."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.built = True  # Otherwise Keras traces it once more for each layer that it lies in.
 
 
 class Network(keras.Model):

@@ -8,6 +8,8 @@ import keras
 import tensorflow as tf
 from keras import layers, ops
 
+from face_core.network import Composite
+
 _MIN_CHANNELS = 8
 
 
@@ -38,7 +40,7 @@ def yaw_gate(yaw_radians: tf.Tensor) -> tf.Tensor:
     return 1.0 - ops.cos(yaw_radians)
 
 
-class Stage(keras.Layer):
+class Stage(Composite):
     """One row of the paper's tables: a convolution, normalisation, ReLU and maybe a Res block."""
 
     def __init__(
@@ -73,7 +75,7 @@ class Stage(keras.Layer):
         return x if self.residual is None else self.residual(x, training=training)
 
 
-class Residual(keras.Layer):
+class Residual(Composite):
     """Res: ReLU(x + conv(ReLU(conv(x)))), with 3 x 3 kernels."""
 
     def __init__(self, channels: int, norm: bool) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import keras
 import tensorflow as tf
 from keras import layers, ops
 
@@ -103,7 +102,7 @@ class Generator(Network):
         self.encoder = Encoder(width, batch_norm)
         self.mapping = FeatureMapping()
         self.decoder = Decoder(width, batch_norm)
-        self(keras.Input(FACE_SHAPE), keras.Input(()))
+        self(tf.zeros((1, *FACE_SHAPE)), tf.zeros(1))
 
     def call(self, faces: tf.Tensor, yaw_radians: tf.Tensor, training: bool = False) -> tf.Tensor:
         features = self.mapping(self.encoder(faces, training=training), yaw_radians)
@@ -121,7 +120,7 @@ class ImageDiscriminator(Network):
         self.conv3 = Stage("conv3", scaled(512, width), 4, 2, norm=batch_norm)
         self.conv4 = Stage("conv4", scaled(1024, width), 4, 2, norm=batch_norm)
         self.conv5 = layers.Conv2D(1, 4, kernel_initializer=initializer(), name="conv5")
-        self(keras.Input(FACE_SHAPE))
+        self(tf.zeros((1, *FACE_SHAPE)))
 
     def call(self, x: tf.Tensor, training: bool = False) -> tf.Tensor:
         for stage in (self.conv0, self.conv1, self.conv2, self.conv3, self.conv4):
@@ -136,7 +135,7 @@ class FeatureDiscriminator(Network):
         super().__init__("d_f")
         self.fc1, self.prelu1 = dense(FEATURES, "fc1"), prelu("prelu1")
         self.fc2 = dense(1, "fc2")
-        self(keras.Input((FEATURES,)))
+        self(tf.zeros((1, FEATURES)))
 
     def call(self, features: tf.Tensor) -> tf.Tensor:
         return ops.cast(self.fc2(self.prelu1(self.fc1(features)))[:, 0], "float32")

@@ -6,12 +6,11 @@ moves the input's own features and pixels to their frontal places, mirrored for 
 
 from __future__ import annotations
 
-import keras
 import numpy as np
 import tensorflow as tf
 from keras import layers, ops
 
-from face_core.network import Network
+from face_core.network import Composite, Network
 from face_data.alignment import FACE_SIDE
 from face_data.tensors import enlarge, sample
 from fi_gan.layers import maxout
@@ -20,7 +19,7 @@ from fi_gan.networks import FACE_SHAPE, FEATURES, FeatureMapping
 _CHANNELS = {64: 32, 32: 64, 16: 128, 8: 192}  # By the side of the feature map.
 
 
-class Conv(keras.Layer):
+class Conv(Composite):
     """A convolution, batch normalisation and SiLU."""
 
     def __init__(
@@ -36,7 +35,7 @@ class Conv(keras.Layer):
         return ops.silu(x) if self.activate else x
 
 
-class Block(keras.Layer):
+class Block(Composite):
     """A `Conv`, then residual pairs of them."""
 
     def __init__(
@@ -56,7 +55,7 @@ class Block(keras.Layer):
         return x
 
 
-class WarpEncoder(keras.Layer):
+class WarpEncoder(Composite):
     """Pictures -> feature maps of sides 64, 32, 16 and 8, and (n, 256) normalised features."""
 
     def __init__(self) -> None:
@@ -78,7 +77,7 @@ class WarpEncoder(keras.Layer):
         return [*maps, self.norm(maxout(self.fc(self.flatten(self.last(x, training=training)))))]
 
 
-class Level(keras.Layer):
+class Level(Composite):
     """Doubles the decoder's side, brings in the warped input features, and refines the flow.
 
     The flow leads from each output pixel to its input pixel, in pixels of the full picture.
@@ -120,7 +119,8 @@ class WarpGenerator(Network):
         self.to_pixels = layers.Conv2D(32, 3, padding="same", name="to_pixels")
         self.head = Conv("head", 16)
         self.paint = _zero_conv("paint", 6)
-        self(keras.Input(FACE_SHAPE), keras.Input(()))
+        self.built = True  # The call below builds it, so Keras need not trace it first.
+        self(tf.zeros((1, *FACE_SHAPE)), tf.zeros(1))
 
     def call(self, faces: tf.Tensor, yaw_radians: tf.Tensor, training: bool = False) -> tf.Tensor:
         *skips, smallest, features = self.encoder(faces, training=training)
