@@ -2,7 +2,7 @@
 
 python experiments/time_fitting.py PHOTO...
 
-Both count every pixel alike here, so that their errors can be compared.
+All count every pixel alike here, so that their errors can be compared.
 """
 
 from __future__ import annotations
@@ -27,7 +27,8 @@ def main(photos: list[str]) -> None:
     found = [finder(pictures.read(photo)) for photo in photos]
     pixels = alignment.centre(np.stack([face.crop for face in found]))
     faces = Faces(tf.constant(pixels), tf.constant([face.yaw_degrees for face in found]))
-    for name, how in FITS.items():
+    fits = FITS | {"fast, never stopping early": dataclasses.replace(FITS["fast"], tolerance=0.0)}
+    for name, how in fits.items():
         pipeline = Pipeline(networks, dataclasses.replace(how, background_weight=1.0))
         fit = compute.compiled(pipeline.fit).get_concrete_function(faces)
         start = time.perf_counter()

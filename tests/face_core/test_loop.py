@@ -67,9 +67,9 @@ def test_a_signal_saves_the_step_first(tmp_path):
 
 @pytest.mark.parametrize(("spread", "reported"), [(0.01, True), (0.25, False)])
 def test_collapse_is_reported(tmp_path, capsys, board_tags, spread, reported):
-    train(tmp_path, [1], spread)
-    assert ("collapsed to one face" in capsys.readouterr().err) == reported
-    assert board_tags(tmp_path)["diversity/collapsed"] == {1: reported}
+    train(tmp_path, [1] * 200, spread, checkpoint_every=100)
+    assert capsys.readouterr().err.count("collapsed to one face") == reported
+    assert board_tags(tmp_path)["diversity/collapsed"] == {100: reported, 200: reported}
 
 
 def test_diversity_is_across_the_batch():
