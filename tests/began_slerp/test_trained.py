@@ -65,7 +65,7 @@ def test_a_face_does_not_depend_on_its_batch(networks, crop, how):
         Pipeline(networks, dataclasses.replace(how, fit_steps=5, fit_rate=0.05)),
         tf.constant([0.3]),
     )
-    pixels = alignment.centre(np.stack([crop, portrait.turned(crop, 40)]))
+    pixels = alignment.centre(np.stack([255 - crop, portrait.turned(crop, 40)]))
     yaws = tf.constant([0.0, 40])
     together = pipeline.frames(Faces(pixels, yaws), t).numpy().astype(int)
     alone = pipeline.frames(Faces(pixels[1:], yaws[1:]), t).numpy()
