@@ -17,7 +17,7 @@ from face_data.alignment import CROP_SIDE
 from face_data.corpus import Row
 from face_data.errors import UserError
 
-FORMAT = storage.Format("a prepared set", "prepared.json", 1)
+FORMAT = storage.Format("a prepared set", "prepared.json", 1, "face_data.prepare")
 INDEX = "index.csv"  # The labels again, in the records' order, to pair faces without reading them.
 TFDS_NAME, TFDS_VERSION = "aligned_faces", "1.0.0"
 

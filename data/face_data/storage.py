@@ -38,6 +38,7 @@ class Format:
     noun: str
     manifest: str
     version: int
+    maker: str = ""  # The command that writes one, for error messages.
 
     def holds(self, folder: Path) -> bool:
         return (folder / self.manifest).is_file()
@@ -54,7 +55,8 @@ class Format:
     def read(self, folder: Path) -> dict[str, Any]:
         if not self.holds(folder):
             cause = f"it has no {self.manifest}" if folder.exists() else "no such folder"
-            raise UserError(f"{folder} is not {self.noun}: {cause}")
+            advice = f"; python -m {self.maker} makes one" if self.maker else ""
+            raise UserError(f"{folder} is not {self.noun}: {cause}{advice}")
         try:
             content: dict[str, Any] = json.loads((folder / self.manifest).read_bytes())
             version = int(content.pop("format_version"))

@@ -61,10 +61,8 @@ def test_each_fit_stops_by_itself_and_the_loop_compiles_under_xla():
 
 @pytest.mark.parametrize("how", [FITS["fast"], FITS["paper"], Fit("encoder", path="linear")])
 def test_a_face_does_not_depend_on_its_batch(networks, crop, how):
-    pipeline, t = (
-        Pipeline(networks, dataclasses.replace(how, fit_steps=5, fit_rate=0.05)),
-        tf.constant([0.3]),
-    )
+    pipeline = Pipeline(networks, dataclasses.replace(how, fit_steps=5, fit_rate=0.05))
+    t = tf.constant([0.3])
     pixels = alignment.centre(np.stack([255 - crop, portrait.turned(crop, 40)]))
     yaws = tf.constant([0.0, 40])
     together = pipeline.frames(Faces(pixels, yaws), t).numpy().astype(int)

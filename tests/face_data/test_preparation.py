@@ -79,3 +79,8 @@ def test_a_finished_set_is_never_passed_off_as_one_without_the_test_people(sourc
 def test_a_folder_with_other_content_is_left_alone(source):
     with pytest.raises(UserError, match="something other than a prepared set"):
         preparation.prepare("london", source, source)
+
+
+def test_a_folder_of_raw_photos_is_sent_to_prepare(source):
+    with pytest.raises(UserError, match=r"python -m face_data\.prepare makes one"):
+        PreparedSets([source])
