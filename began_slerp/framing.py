@@ -15,7 +15,7 @@ from face_data.alignment import FACE_SIDE
 from face_data.singles import Faces
 
 _MIDDLE = (FACE_SIDE - 1) / 2
-_PIXELS = np.stack(np.meshgrid(range(FACE_SIDE), range(FACE_SIDE)), -1)
+_PIXELS = tensors.pixel_grid(FACE_SIDE)
 _EYES = np.array([_MIDDLE, alignment.EYE_Y - alignment.MARGIN])
 _CELEBA_EYES = np.array([_MIDDLE, celeba.EYE_Y])
 _CELEBA_STEP = alignment.EYE_TO_MOUTH / celeba.EYE_TO_MOUTH

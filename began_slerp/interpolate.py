@@ -23,7 +23,7 @@ FLAGS = flags.FLAGS
 
 def main(arguments: list[str]) -> int:
     paths, output_dir = jobs.paths_or_demo(arguments, FLAGS.demo), cli.path(FLAGS.output_dir)
-    how, workdir = FIT.resolve(), None if FLAGS.workdir is None else cli.path(FLAGS.workdir)
+    how, workdir = FIT.resolve(), cli.optional_path(FLAGS.workdir)
     quiet.import_tensorflow()
     from began_slerp import strips, trained
     from began_slerp.pipeline import Pipeline

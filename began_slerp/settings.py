@@ -45,7 +45,6 @@ PRESETS = {
         gamma=0.7,
         lambda_k=0.005,
         mirror=True,
-        checkpoint_every=1000,
     ),
     "smoke": Settings(steps=20, batch_size=4, channels=4, latent_size=8, log_every=5),
 }

@@ -51,7 +51,7 @@ class Judge:
         except PictureError:
             return None
         # As InsightFace aligns, black where the picture ends. That matters: its crop reaches above
-        # a 128 px face, and a replicated border there costs about ten points of rank-1.
+        # a 128 px face, and a replicated border there lowers rank-1 (docs/model-cards.md).
         patch = cv2.warpAffine(picture, _least_squares(face.picture_points), (112, 112))
         self._network.setInput(patch.transpose(2, 0, 1)[None].astype(np.float32))
         embedding = self._network.forward().ravel()
@@ -90,8 +90,9 @@ def main(_: list[str]) -> None:
         own = np.array([closeness(p, fronts[labels[p].person]) for p in probes])
         return np.sum(table >= own[:, None], 1) - 1
 
+    ahead = rivals(frontal, raw)
     # One person's probes are not independent, so the interval is taken over people.
-    beaten = 100 - 100 * rivals(frontal, raw) / (len(fronts) - 1)
+    beaten = 100 - 100 * ahead / (len(fronts) - 1)
     by_person = [beaten[[labels[p].person == who for p in probes]].mean() for who in fronts]
     yaws = [found[p].yaw_degrees * np.sign(labels[p].yaw_degrees) for p in probes if p in found]
     left = [abs(seen[1]) if (seen := frontal.get(path)) else 90 for path in probes]
@@ -104,7 +105,7 @@ def main(_: list[str]) -> None:
         "median_yaw_degrees": np.median(yaws),
         "median_yaw_left_degrees": np.median(left),
         "rank_1_raw": 100 * np.mean(rivals(raw, raw) == 0),
-        "rank_1_frontalized": 100 * np.mean(rivals(frontal, raw) == 0),
+        "rank_1_frontalized": 100 * np.mean(ahead == 0),
         "rank_1_both_frontalized": 100 * np.mean(rivals(frontal, frontal) == 0),
         "others_beaten": np.mean(by_person),
         "others_beaten_standard_error": np.std(by_person, ddof=1) / np.sqrt(len(by_person)),

@@ -12,7 +12,7 @@ from keras import layers, ops
 
 from face_core.network import Composite, Network
 from face_data.alignment import FACE_SIDE
-from face_data.tensors import enlarge, sample
+from face_data.tensors import enlarge, pixel_grid, sample
 from fi_gan.layers import maxout
 from fi_gan.networks import FACE_SHAPE, FEATURES, FeatureMapping
 
@@ -147,8 +147,7 @@ def _zero_conv(name: str, channels: int) -> layers.Conv2D:
 
 def _move(maps: tf.Tensor, flow: tf.Tensor) -> tf.Tensor:
     side = maps.shape[1]
-    cells = np.stack(np.meshgrid(*[np.arange(side, dtype=np.float32)] * 2), -1)
-    return sample(maps, flow * (side / FACE_SIDE) + cells)
+    return sample(maps, flow * (side / FACE_SIDE) + pixel_grid(side))
 
 
 def _with_mirror(x: tf.Tensor, moved: tf.Tensor) -> tf.Tensor:

@@ -23,7 +23,7 @@ FLAGS = flags.FLAGS
 
 def frontalize(arguments: list[str]) -> int:
     paths, output_dir = jobs.paths_or_demo(arguments, FLAGS.demo), cli.path(FLAGS.output_dir)
-    frontalizer = api.load(None if FLAGS.model is None else cli.path(FLAGS.model))
+    frontalizer = api.load(cli.optional_path(FLAGS.model))
     paths = paths or [jobs.demo_photo(frontalizer, output_dir)]
     records = api.run(paths, output_dir, frontalizer=frontalizer, sheet=FLAGS.sheet or FLAGS.demo)
     return jobs.conclude(records, output_dir)

@@ -45,6 +45,11 @@ def path(text: str) -> Path:
     return Path(text).expanduser()
 
 
+def optional_path(text: str | None) -> Path | None:
+    """The same, for a flag that may be left out."""
+    return None if text is None else path(text)
+
+
 def _help(module: str) -> str:
     rows = [
         (flag.name, flag.help)

@@ -40,4 +40,7 @@ def _key(path: Path) -> str:
 
 def stamp(path: Path) -> tuple[int, int]:
     """A file's size and time; zeros for a broken link, which then fails like any missing file."""
-    return (path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else (0, 0)
+    if not path.exists():
+        return 0, 0
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns

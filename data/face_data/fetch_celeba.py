@@ -19,7 +19,7 @@ from face_data.sources import SOURCES
 
 flags.DEFINE_string("output_dir", None, "A new folder for the pictures.", required=True)
 flags.DEFINE_string("tfds_dir", None, "TFDS's data folder. Default: its own.")
-flags.DEFINE_string("split", "train", "Default: train, the 162,770 pictures of the paper.")
+flags.DEFINE_string("split", "train", "Default: train, which has 162,770 pictures.")
 FLAGS = flags.FLAGS
 
 
@@ -46,7 +46,7 @@ def fetch(output: Path, tfds_dir: Path | None, split: str) -> int:
 def main(_: list[str]) -> None:
     output = cli.path(FLAGS.output_dir)
     quiet.import_tensorflow()
-    count = fetch(output, FLAGS.tfds_dir and cli.path(FLAGS.tfds_dir), FLAGS.split)
+    count = fetch(output, cli.optional_path(FLAGS.tfds_dir), FLAGS.split)
     print(f"{count} pictures in {output}")
 
 

@@ -145,10 +145,8 @@ def _pack(source: Path, labels: dict[Path, sources.Label], cache: CropCache, out
             download_config=tfds.download.DownloadConfig(try_download_gcs=False),
             disable_shuffling=True,
         )
-    with contextlib.suppress(OSError):
-        os.removedirs(
-            output / "downloads" / "extracted"
-        )  # TFDS makes these, and leaves them empty.
+    with contextlib.suppress(OSError):  # TFDS makes these folders, and leaves them empty.
+        os.removedirs(output / "downloads" / "extracted")
 
 
 @contextlib.contextmanager

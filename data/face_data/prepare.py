@@ -26,7 +26,7 @@ def main(_: list[str]) -> None:
     from face_data.preparation import prepare
 
     source, output = cli.path(FLAGS.source), cli.path(FLAGS.output_dir)
-    exclude = None if FLAGS.exclude is None else cli.path(FLAGS.exclude)
+    exclude = cli.optional_path(FLAGS.exclude)
     with contextlib.redirect_stdout(io.StringIO()):  # TFDS announces a download that is none.
         manifest = prepare(FLAGS.dataset, source, output, exclude, FLAGS.crop)
     print(f"{manifest['faces']} faces of {len(manifest['people'])} people in {FLAGS.output_dir}")

@@ -39,6 +39,11 @@ def enlarge(images: tf.Tensor, side: int) -> tf.Tensor:
     return tf.einsum("nhwc,hy->nywc", tf.einsum("nhwc,wx->nhxc", images, weights), weights)
 
 
+def pixel_grid(side: int) -> np.ndarray:
+    """(side, side, 2): each pixel's own x and y, at which `sample` changes nothing."""
+    return np.stack(np.meshgrid(*[np.arange(side, dtype=np.float32)] * 2), -1)
+
+
 def sample(images: tf.Tensor, xy: tf.Tensor) -> tf.Tensor:
     """Read pictures bilinearly at (n, h, w, 2) positions, clamped to the edge. Gives float32."""
     _, height, width, channels = images.shape
