@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image
@@ -15,6 +15,7 @@ from face_data import alignment, parallel, pictures
 from face_data.errors import PictureError
 from face_data.faces import AlignedFace, FaceFinder
 from face_data.pictures import Photo
+from face_data.pose import Pose, settled
 
 _BATCH = 8
 
@@ -34,8 +35,8 @@ class Result:
 class Frontalizer:
     """Photos are paths, Pillow images or (height, width, 3) uint8 RGB arrays."""
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    def __init__(self, model: Model, pose: Pose | None = None) -> None:
+        self.model, self._pose = model, pose or Pose()
         self.finder = FaceFinder()
 
     def __call__(self, photo: Photo) -> Result:
@@ -54,7 +55,8 @@ class Frontalizer:
 
     def _find(self, photo: Photo) -> AlignedFace | PictureError:
         try:
-            return self.finder(pictures.read(photo))
+            face = self.finder(pictures.read(photo))
+            return replace(face, yaw_degrees=settled(self._pose(face.crop), face.yaw_degrees))
         except PictureError as error:
             named = isinstance(photo, str | os.PathLike)
             return PictureError(error.status, error.cause, str(photo) if named else None)

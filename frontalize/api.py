@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from face_core.jobs import Job
 from face_data import quiet
+from face_data.pose import Pose
 from frontalize.sheets import Sheets
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 PathLike = str | os.PathLike[str]
 
 
-def load(model: PathLike | None = None) -> Frontalizer:
+def load(model: PathLike | None = None, *, pose: Pose | None = None) -> Frontalizer:
     """A frontalizer with the shipped model, or with the export in the folder `model`."""
     quiet.import_tensorflow()
     from face_core import exports
@@ -25,8 +26,8 @@ def load(model: PathLike | None = None) -> Frontalizer:
     from fi_gan import trained
 
     if model is None:
-        return Frontalizer(trained.live(trained.load()[0]))
-    return Frontalizer(exports.load(Path(model)))
+        return Frontalizer(trained.live(trained.load()[0]), pose)
+    return Frontalizer(exports.load(Path(model)), pose)
 
 
 def run(

@@ -20,6 +20,8 @@ EYE_X, EYE_Y = 79.5, 56.0
 PROFILE_SHIFT = 16  # A turned face moves aside, which keeps its cheek and ear in view.
 
 UNSHIFTED_DEGREES = 15
+# A typical frontal face's points, in the 128 px face.
+FRONTAL_POINTS = np.array([[41, 40], [86, 40], [63.5, 66], [44, 88], [83, 88]])
 
 Crops = TypeVar("Crops", bound=np.ndarray)
 

@@ -11,6 +11,7 @@ from absl import flags
 
 from face_data.errors import Failure, UserError
 
+UNLISTED = "unlisted"  # The owner of flags that --help leaves out.
 _WRONG_CALL, _INTERRUPTED = 2, 130
 
 
@@ -54,7 +55,7 @@ def _help(module: str) -> str:
     rows = [
         (flag.name, flag.help)
         for owner, its_flags in flags.FLAGS.flags_by_module_dict().items()
-        if not owner.startswith("absl")
+        if not owner.startswith(("absl", UNLISTED))
         for flag in its_flags
     ]
     rows.append(("flagfile", "Read flags from a file."))

@@ -8,9 +8,11 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
+from face_data.labels import Label
+
 
 class CropCache:
-    """Aligned faces by file. A file that has changed since counts as another."""
+    """Aligned faces by file. A file that has changed, or whose points have, counts as another."""
 
     def __init__(self, path: Path) -> None:
         self._db = sqlite3.connect(path, isolation_level=None)
@@ -21,21 +23,23 @@ class CropCache:
     def close(self) -> None:
         self._db.close()
 
-    def __contains__(self, path: Path) -> bool:
-        return bool(self._db.execute("SELECT 1 FROM faces WHERE key=?", [_key(path)]).fetchone())
+    def holds(self, path: Path, label: Label) -> bool:
+        found = self._db.execute("SELECT 1 FROM faces WHERE key=?", [_key(path, label)])
+        return bool(found.fetchone())
 
-    def put(self, path: Path, png: bytes, pose: dict[str, Any]) -> None:
-        self._db.execute("REPLACE INTO faces VALUES (?,?,?)", [_key(path), png, json.dumps(pose)])
+    def put(self, path: Path, label: Label, png: bytes, pose: dict[str, Any]) -> None:
+        row = [_key(path, label), png, json.dumps(pose)]
+        self._db.execute("REPLACE INTO faces VALUES (?,?,?)", row)
 
-    def get(self, path: Path) -> dict[str, Any]:
+    def get(self, path: Path, label: Label) -> dict[str, Any]:
         png, pose = self._db.execute(
-            "SELECT png, pose FROM faces WHERE key=?", [_key(path)]
+            "SELECT png, pose FROM faces WHERE key=?", [_key(path, label)]
         ).fetchone()
         return {"image": io.BytesIO(png), **json.loads(pose)}
 
 
-def _key(path: Path) -> str:
-    return json.dumps([str(path.absolute()), *stamp(path)])
+def _key(path: Path, label: Label) -> str:
+    return json.dumps([str(path.absolute()), *stamp(path), *label.points])
 
 
 def stamp(path: Path) -> tuple[int, int]:

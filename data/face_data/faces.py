@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from face_data import alignment
 from face_data.detection import Detection, Detector
@@ -33,11 +34,19 @@ class FaceFinder:
         self._detector = Detector()
         self._landmarker = Landmarker()
 
-    def __call__(self, picture: np.ndarray, *, centred: bool = False) -> AlignedFace:
-        """Align the face that `choose` picks in a (height, width, 3) uint8 RGB picture."""
-        pyramid = Pyramid(picture)
-        box = choose(self._detector, pyramid, centred=centred).box
-        points, yaw = self._landmarker(pyramid, box)
+    def __call__(
+        self, picture: np.ndarray, *, centred: bool = False, points: ArrayLike = ()
+    ) -> AlignedFace:
+        """Align a face in a (height, width, 3) uint8 RGB picture.
+
+        It is the face at the five `points`, or without them the one that `choose` picks.
+        """
+        pyramid, points = Pyramid(picture), np.reshape(points, (-1, 2)).astype(float)
+        if len(points):
+            box, yaw = _box_around(points, pyramid), self._landmarker.refine(pyramid, points)[1]
+        else:
+            box = choose(self._detector, pyramid, centred=centred).box
+            points, yaw = self._landmarker(pyramid, box)
         matrix = alignment.to_crop(points, yaw)
         left, top, right, bottom = (
             np.rint(box).clip(0, picture.shape[1::-1] * 2).astype(int).tolist()
@@ -49,6 +58,12 @@ class FaceFinder:
             yaw,
             (left, top, right, bottom),
         )
+
+    def read_aligned(self, face: np.ndarray) -> tuple[np.ndarray, float]:
+        """The five points and the yaw of an aligned 128 px face, such as a model's output."""
+        pyramid = Pyramid(face)
+        rough, _ = self._landmarker.refine(pyramid, alignment.FRONTAL_POINTS)
+        return self._landmarker.refine(pyramid, rough)
 
 
 def choose(detector: Detector, pyramid: Pyramid, *, centred: bool = False) -> Detection:
@@ -68,6 +83,15 @@ def choose(detector: Detector, pyramid: Pyramid, *, centred: bool = False) -> De
     if centred and unsure:
         return max(unsure, key=lambda face: face.confidence)
     raise PictureError("no_face", "no face found")
+
+
+def _box_around(points: np.ndarray, pyramid: Pyramid) -> np.ndarray:
+    """A box like the detector's, for points that a user gave."""
+    middle = points.mean(0)
+    unit = np.linalg.norm(points[:2].mean(0) - points[3:].mean(0)) if len(points) == 5 else 0
+    if not (unit >= 4 and 0 <= middle[0] < pyramid.width and 0 <= middle[1] < pyramid.height):
+        raise PictureError("bad_landmarks", "expected five points of a face, in the photo's pixels")
+    return np.tile(middle, 2) + unit * np.array([-1.1, -1.6, 1.1, 1.2])
 
 
 def _is_large(face: Detection, size: np.ndarray) -> bool:

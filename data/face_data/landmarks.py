@@ -64,8 +64,12 @@ class Landmarker:
         """The (5, 2) points, in the picture's pixels, and the yaw in degrees of a boxed face."""
         points, yaw = self._look(pyramid, frame_of_box(box))
         for _ in range(_REFINEMENTS):
-            points, yaw = self._look(pyramid, frame_of_points(points))
+            points, yaw = self.refine(pyramid, points)
         return points, yaw
+
+    def refine(self, pyramid: Pyramid, points: np.ndarray) -> tuple[np.ndarray, float]:
+        """The same, for a face whose points are roughly known."""
+        return self._look(pyramid, frame_of_points(points))
 
     def _look(self, pyramid: Pyramid, frame: np.ndarray) -> tuple[np.ndarray, float]:
         """The mean answer for a patch and its mirror image, so that no side is favoured."""

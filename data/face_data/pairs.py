@@ -12,8 +12,8 @@ import numpy as np
 import tensorflow as tf
 
 from face_data import alignment, streams, synthesis, tensors
-from face_data.corpus import Corpus
-from face_data.sources import FRONT
+from face_data.corpus import Corpus, Row
+from face_data.labels import FRONT
 
 FRONTAL_DEGREES = 11  # A photo turned further is no target for a synthetic pair.
 
@@ -32,17 +32,16 @@ class PairSampler:
     ) -> None:
         self._corpus, self._max_turn_degrees = corpus, max_turn_degrees
         rows = {index: corpus.rows[index] for index in indices}
-        fronts = {(row.person, row.sitting): i for i, row in rows.items() if row.view == FRONT}
+        unnamed = [i for i, row in rows.items() if not row.view and _is_frontal(row)]
+        unnamed.sort(key=lambda index: -abs(rows[index].yaw_degrees))  # The last of a sitting wins.
+        named = [index for index, row in rows.items() if row.view == FRONT]
+        fronts = {(rows[i].person, rows[i].sitting): i for i in unnamed + named}
         real = [
             (index, fronts[row.person, row.sitting])
             for index, row in rows.items()
             if row.sitting and (row.person, row.sitting) in fronts
         ]
-        frontal = [
-            index
-            for index, row in rows.items()
-            if not row.sitting and abs(row.yaw_degrees) <= FRONTAL_DEGREES
-        ]
+        frontal = [index for index, row in rows.items() if not row.sitting and _is_frontal(row)]
         self.real = np.array(real, int).reshape(-1, 2)
         self.turnable = np.array(frontal, int)
 
@@ -81,6 +80,10 @@ class PairSampler:
             return streams.with_crops(self.plan(random, size, share), self._corpus)
 
         return streams.by_step(draw, seed, steps).map(render).prefetch(2)
+
+
+def _is_frontal(row: Row) -> bool:
+    return abs(row.yaw_degrees) <= FRONTAL_DEGREES
 
 
 def render(plan: Mapping[str, tf.Tensor]) -> Pairs:

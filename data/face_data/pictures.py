@@ -39,6 +39,11 @@ def find(folder: Path) -> Iterator[Path]:
                 yield Path(parent, name)
 
 
+def printable(name: str) -> str:
+    """A file's name as valid text, whatever bytes the file system holds."""
+    return name.encode(errors="backslashreplace").decode()
+
+
 def read(photo: Photo | IO[bytes]) -> np.ndarray:
     """A file, a Pillow image or a uint8 array -> (height, width, 3) uint8 RGB, upright."""
     if isinstance(photo, np.ndarray):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections.abc import Sequence
 from importlib import resources
@@ -20,6 +21,11 @@ def photo() -> np.ndarray:
         return pictures.read(file)
 
 
+@functools.cache
+def crop() -> np.ndarray:
+    return FaceFinder()(photo()).crop
+
+
 def turned(crop: np.ndarray, yaw_degrees: float) -> np.ndarray:
     """A frontal 160 px crop, turned synthetically to the picture's right."""
     crops, heads = tf.constant(crop[None]), tf.zeros((1, synthesis.HEAD_TRAITS))
@@ -32,8 +38,7 @@ class Tints:
     crop = "aligned"
 
     def __init__(self) -> None:
-        crop = FaceFinder()(photo()).crop
-        self._crops = np.stack([crop[..., order] for order in itertools.permutations(range(3))])
+        self._crops = np.stack([crop()[..., order] for order in itertools.permutations(range(3))])
         self.rows = [Row(f"portrait/tint{i}", "", "", 0.0) for i in range(len(self._crops))]
         self.fingerprints = ["portrait"]
 

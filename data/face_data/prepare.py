@@ -7,29 +7,37 @@ from __future__ import annotations
 
 import contextlib
 import io
+from typing import Any
 
 from absl import flags
 
-from face_data import cli, quiet
+from face_data import cli, pose, quiet
 from face_data.sources import SOURCES
 
 flags.DEFINE_enum("dataset", None, list(SOURCES), "How the source is laid out.", required=True)
-flags.DEFINE_string("source", None, "The data set's folder.", required=True)
+flags.DEFINE_string("source", None, "The data set's folder, or the CSV list.", required=True)
 flags.DEFINE_string("output_dir", None, "Where the prepared set goes.", required=True)
 flags.DEFINE_string("exclude", None, "A CSV file (dataset, person) of people to leave out.")
 flags.DEFINE_enum("crop", "aligned", ["aligned", "celeba"], "CelebA's usual crop suits BEGAN only.")
+flags.DEFINE_enum("setting", None, ["1", "2"], "For Multi-PIE: whose training people to keep.")
+POSE = pose.PoseFlags(pose.NETWORK, pose.SIX_POINT, pose.LABELS)
 FLAGS = flags.FLAGS
 
 
 def main(_: list[str]) -> None:
+    options: dict[str, Any] = {"setting": FLAGS.setting and int(FLAGS.setting), "pose": POSE.open()}
     quiet.import_tensorflow()
     from face_data.preparation import prepare
 
     source, output = cli.path(FLAGS.source), cli.path(FLAGS.output_dir)
     exclude = cli.optional_path(FLAGS.exclude)
     with contextlib.redirect_stdout(io.StringIO()):  # TFDS announces a download that is none.
-        manifest = prepare(FLAGS.dataset, source, output, exclude, FLAGS.crop)
+        manifest = prepare(FLAGS.dataset, source, output, exclude, FLAGS.crop, **options)
     print(f"{manifest['faces']} faces of {len(manifest['people'])} people in {FLAGS.output_dir}")
+    if (source_of_yaws := manifest.get("pose", pose.NETWORK)) != pose.NETWORK:
+        print(
+            f"Yaws by {source_of_yaws}; the network's stands in for {manifest['yaws_by_network']}"
+        )
     if exclude:
         print(f"People left out: {len(manifest['excluded_people'])}")
     if skipped := manifest["skipped"]:

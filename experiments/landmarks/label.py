@@ -17,6 +17,7 @@ from tqdm import tqdm
 
 from face_data import alignment, cli, detection, faces, parallel, people, pictures, sources
 from face_data.errors import PictureError
+from face_data.labels import Label
 from face_data.pyramid import Pyramid
 
 DATASETS = ("london", "pointing04", "cfp", "lfw")
@@ -85,7 +86,7 @@ def _shape(points: np.ndarray) -> np.ndarray:
     return np.array([angle, angle**3, angle**5])
 
 
-def _stated_yaw(label: sources.Label, angle: float) -> float | None:
+def _stated_yaw(label: Label, angle: float) -> float | None:
     """The data set's own yaw: NaN if it has none, None if the points' `angle` contradicts it."""
     yaw = np.sign(angle) * CFP_PROFILE_DEGREES if label.view == "profile" else label.yaw_degrees
     return None if abs(yaw) >= 60 and np.sign(yaw) * np.degrees(angle) < 35 else yaw

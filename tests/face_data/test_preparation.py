@@ -6,6 +6,7 @@ import tensorflow_datasets as tfds
 
 from face_data import pictures, portrait, preparation
 from face_data.errors import UserError
+from face_data.pairs import PairSampler
 from face_data.prepared import PreparedSets
 
 
@@ -84,3 +85,21 @@ def test_a_folder_with_other_content_is_left_alone(source):
 def test_a_folder_of_raw_photos_is_sent_to_prepare(source):
     with pytest.raises(UserError, match=r"python -m face_data\.prepare makes one"):
         PreparedSets([source])
+
+
+def test_a_list_gives_its_yaws_landmarks_and_real_pairs(tmp_path, crop, finder, save):
+    save(tmp_path / "front.png", crop)
+    save(tmp_path / "side.png", portrait.turned(crop, 50))
+    save(tmp_path / "blank.png", np.zeros_like(crop))
+    points = ",".join(map(str, finder(crop).picture_points.ravel()))
+    rows = ["front.png,a,,1", "side.png,a,47,1", f"blank.png,b,5,,{points}", "gone.png,c"]
+    header = "path,person,yaw,sitting,x1,y1,x2,y2,x3,y3,x4,y4,x5,y5"
+    (tmp_path / "list.csv").write_text("\n".join([header, *rows]))
+    manifest = preparation.prepare("csv", tmp_path / "list.csv", tmp_path / "set")
+    assert (manifest["skipped"], manifest["yaws_by_network"]) == ({"missing": 1}, 1)
+    corpus = PreparedSets([tmp_path / "set"])
+    assert [row.yaw_degrees for row in corpus.rows][1:] == [47, 5]
+    assert PairSampler(corpus, range(3)).real.tolist() == [[0, 0], [1, 0]]
+    (tmp_path / "list.csv").write_text("\n".join([header, *rows]).replace(",47,", ",48,"))
+    with pytest.raises(UserError, match="other pictures or flags"):
+        preparation.prepare("csv", tmp_path / "list.csv", tmp_path / "set")

@@ -1,8 +1,10 @@
+import numpy as np
 import pytest
+from scipy.io import savemat
 
 from face_data import sources
 from face_data.errors import UserError
-from face_data.sources import Label
+from face_data.labels import Label
 
 
 @pytest.mark.parametrize(
@@ -15,9 +17,19 @@ from face_data.sources import Label
             Label("012", "left_profile", "smiling", -90),
         ),
         ("pointing04", "Person03/person03246+0+0.jpg", Label("03", "front", "2", 0)),
-        ("pointing04", "Person03/person03117-30-45.jpg", Label("03", "tilt-30_pan-45", "1", 45)),
+        (
+            "pointing04",
+            "Person03/person03117-30-45.jpg",
+            Label("03", "tilt-30_pan-45", "1", 45, -30),
+        ),
         ("lfw", "lfw/Ann_Lee/Ann_Lee_0002.jpg", Label("Ann_Lee")),
         ("cfp", "Data/Images/007/profile/04.jpg", Label("007", "profile")),
+        (
+            "multipie",
+            "session02/multiview/007/01/11_0/007_02_01_110_19.png",
+            Label("007", "110", "02_19", -90),
+        ),
+        ("multipie", "346_04_01_051_06_cropped.png", Label("346", "front", "04_06", 0)),
         ("folder", "2020/Ann/1.JPG", Label("Ann")),
         ("folder", "Bo.Ray.png", Label("Bo.Ray")),
     ],
@@ -32,3 +44,15 @@ def test_a_wrong_folder_gets_the_expected_layout(tmp_path):
     (tmp_path / "me.jpg").touch()
     with pytest.raises(UserError, match=r"expected neutral_front/001_03\.jpg"):
         sources.scan("london", tmp_path)
+
+
+def test_300w_lp_takes_its_yaw_from_the_mat_file(tmp_path):
+    path = tmp_path / "300W_LP/HELEN_Flip/HELEN_1269874180_1_12.jpg"
+    path.parent.mkdir(parents=True)
+    path.touch()
+    with pytest.raises(UserError, match=r"1_12\.mat should hold"):
+        sources.scan("300w_lp", tmp_path)
+    savemat(path.with_suffix(".mat"), {"Pose_Para": [[0.1, np.pi / 4, 0.2, 0, 0, 0, 1]]})
+    assert sources.scan("300w_lp", tmp_path)[0] == {
+        path: Label("HELEN_1269874180_1", "", "flipped", -45)
+    }
