@@ -39,7 +39,9 @@ def read() -> Weights:
     # Not an import: that package's own code needs pkg_resources, which is gone.
     spec = importlib.util.find_spec("face_recognition_models")
     if spec is None or spec.origin is None:
-        raise UserError('the dlib expert is not installed; run pip install ".[train]" in the clone')
+        raise UserError(
+            'the dlib recogniser is not installed; run pip install ".[train]" in the clone'
+        )
     path = Path(spec.origin).parent / _FILE
     data = path.read_bytes()
     if hashlib.sha256(data).hexdigest() != _SHA256:

@@ -56,12 +56,17 @@ def save(
 def load(folder: Path) -> Model:
     """Open an export. It is a program: load only those that you trust."""
     FORMAT.read(folder)
-    try:
-        module = tf.saved_model.load(str(folder))
-    except (OSError, ValueError, IndexError, tf.errors.OpError) as error:
-        raise UserError(f"{folder} is damaged: {str(error).splitlines()[0]}") from None
+    module = open_saved_model(folder)
     # The signature does not own its variables, so the closure has to hold the module.
     return _on_arrays(lambda **inputs: module.signatures["serving_default"](**inputs))
+
+
+def open_saved_model(folder: Path) -> Any:
+    try:
+        return tf.saved_model.load(str(folder))
+    except (OSError, ValueError, IndexError, tf.errors.OpError) as error:
+        cause = str(error).splitlines()[0]
+        raise UserError(f"{folder} is damaged, or no SavedModel: {cause}") from None
 
 
 def _serving(frontalize: Frontalize) -> Any:

@@ -1,10 +1,17 @@
-"""The base classes of networks and their parts."""
+"""What networks are built from."""
 
 from __future__ import annotations
 
 from typing import Any
 
 import keras
+import tensorflow as tf
+from keras import ops
+
+
+def maxout(x: tf.Tensor) -> tf.Tensor:
+    """The larger of the two halves of the last axis."""
+    return ops.maximum(*ops.split(x, 2, axis=-1))
 
 
 class Composite(keras.Layer):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import re
 import uuid
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Generic
 
@@ -31,22 +31,33 @@ class Run(Generic[Settings]):
 
     @classmethod
     def start(
-        cls, folder: Path, method: str, settings: Settings, data: list[str], people: list[str]
+        cls,
+        folder: Path,
+        method: str,
+        settings: Settings,
+        data: list[str],
+        people: list[str],
+        experts: Sequence[str] = (),
     ) -> Run[Settings]:
-        """Begin a run, or take up the one in `folder` if it has these settings and this data."""
+        """Begin a run, or take up the one in `folder` if it has these settings and this data.
+
+        `experts` are the fingerprints of the recognisers that it is trained against.
+        """
         identity = uuid.uuid4().hex
         if FORMAT.holds(folder):
             earlier = cls(folder, method, type(settings))
             differences = conflicts(earlier.settings, settings)
             if earlier.manifest["data"] != data:
                 differences.append(f"the data was {earlier.manifest['data']}, not {data}")
+            if (before := earlier.manifest.get("experts", [*experts])) != [*experts]:
+                differences.append(f"the experts were {before}, not {[*experts]}")
             if differences and earlier.steps():
                 raise UserError(f"cannot resume {folder}: {'; '.join(differences)}")
             identity = earlier.manifest["id"]
         else:
             FORMAT.require_free(folder)
         manifest = {"id": identity, "method": method, "settings": dataclasses.asdict(settings)}
-        FORMAT.write(folder, manifest | {"data": data, "people": people})
+        FORMAT.write(folder, manifest | {"data": data, "people": people, "experts": [*experts]})
         return cls(folder, method, type(settings))
 
     def steps(self) -> list[int]:
@@ -73,5 +84,5 @@ class Run(Generic[Settings]):
 
     def provenance(self, step: int) -> dict[str, Any]:
         """What an export records about where it came from."""
-        kept = {key: self.manifest[key] for key in ("method", "settings", "data", "people")}
+        kept = {key: value for key, value in self.manifest.items() if key != "id"}
         return {"run": self.manifest["id"], "step": step, **kept}

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from absl import flags
 
 from face_core.settings import Checked
+from face_data.cli import UNLISTED
 
 Preset = TypeVar("Preset", bound=Checked)
 
@@ -21,20 +23,35 @@ _DEFINERS: dict[type, Any] = {
 
 
 class SettingFlags(Generic[Preset]):
-    def __init__(self, name: str, presets: Mapping[str, Preset]) -> None:
+    def __init__(self, name: str, presets: Mapping[str, Preset], *, listed: bool = True) -> None:
         """Define the flags. The first preset is the default."""
         self._presets = presets
         default = next(iter(presets))
-        text = f"Default: {default}. The flags below override it."
+        text = f"Default: {default}. Each setting's flag overrides it."
         self.chosen = flags.DEFINE_enum(name, default, list(presets), text)
-        self._overrides = {}
-        for field in dataclasses.fields(presets[default]):
-            choices = "|".join(field.metadata["choices"])
-            text = (f"<{choices}>: " if choices else "") + field.metadata["help"]
-            self._overrides[field.name] = _DEFINERS[type(field.default)](field.name, None, text)
+        self._overrides = _define(presets[default], module_name=None if listed else UNLISTED)
 
     def resolve(self) -> Preset:
-        given = {
-            name: flag.value for name, flag in self._overrides.items() if flag.value is not None
-        }
-        return dataclasses.replace(self._presets[self.chosen.value], **given)
+        return _apply(self._presets[self.chosen.value], self._overrides)
+
+
+def overridden(settings: Preset, flag_file: Path) -> Preset:
+    """The settings as a flag file changes them."""
+    values = flags.FlagValues()
+    overrides = _define(settings, flag_values=values)
+    values(["", f"--flagfile={flag_file}"])
+    return _apply(settings, overrides)
+
+
+def _define(settings: Checked, **options: Any) -> list[flags.FlagHolder[Any]]:
+    holders = []
+    for field in dataclasses.fields(settings):
+        choices = "|".join(field.metadata["choices"])
+        text = (f"<{choices}>: " if choices else "") + field.metadata["help"]
+        holders.append(_DEFINERS[type(field.default)](field.name, None, text, **options))
+    return holders
+
+
+def _apply(settings: Preset, overrides: list[flags.FlagHolder[Any]]) -> Preset:
+    given = {flag.name: flag.value for flag in overrides if flag.value is not None}
+    return dataclasses.replace(settings, **given)

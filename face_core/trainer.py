@@ -16,10 +16,11 @@ from face_data.errors import UserError
 
 
 class TrainerFlags(Generic[Settings]):
-    def __init__(self, presets: Mapping[str, Settings]) -> None:
+    def __init__(self, presets: Mapping[str, Settings], *, listed: bool = True) -> None:
+        """Define the flags. --help shows those of the settings only if they are `listed`."""
         self._data = flags.DEFINE_list("data", [], "Prepared sets, with commas between.")
         self._workdir = flags.DEFINE_string("workdir", None, "The run's folder.", required=True)
-        self._settings = SettingFlags("preset", presets)
+        self._settings = SettingFlags("preset", presets, listed=listed)
 
     def open(self) -> tuple[Settings, Corpus, Path]:
         """The settings, data and run folder. Checks the flags, and only then imports TensorFlow."""

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import functools
+import math
+from collections.abc import Callable
 from typing import Any
 
 import keras
@@ -9,6 +12,7 @@ import tensorflow as tf
 from keras import layers, ops
 
 from face_core.network import Composite
+from face_core.normalization import BatchNorm
 
 _MIN_CHANNELS = 8
 
@@ -30,14 +34,22 @@ def scaled(channels: int, width: float) -> int:
     return max(round(channels * width), _MIN_CHANNELS)
 
 
-def maxout(x: tf.Tensor) -> tf.Tensor:
-    """The larger of the two halves of the last axis."""
-    return ops.maximum(*ops.split(x, 2, axis=-1))
-
-
 def yaw_gate(yaw_radians: tf.Tensor) -> tf.Tensor:
     """Eq. 1: how much of the residual to add, from 0 for a frontal face to 1 for a profile."""
     return 1.0 - ops.cos(yaw_radians)
+
+
+def dream_gate(yaw_radians: tf.Tensor, steepness: float = 1) -> tf.Tensor:
+    """DREAM's gate, as the paper quotes it. DREAM's released code has a steepness of 10."""
+    return ops.sigmoid(steepness * (yaw_radians / math.radians(45) - 1))
+
+
+GATES: dict[str, Callable[[tf.Tensor], tf.Tensor]] = {
+    "cosine": yaw_gate,
+    "dream": dream_gate,
+    "dream_released": functools.partial(dream_gate, steepness=10),
+    "shut": ops.zeros_like,  # The features pass unchanged, as if there were no G_fm.
+}
 
 
 class Stage(Composite):
@@ -60,9 +72,7 @@ class Stage(Composite):
         self.conv = kind(
             channels, kernel, stride, "same", kernel_initializer=initializer(), name="conv"
         )
-        self.norm = (
-            layers.BatchNormalization(momentum=0.9, epsilon=1e-5, name="norm") if norm else None
-        )
+        self.norm = BatchNorm(momentum=0.9, epsilon=1e-5, name="norm") if norm else None
         self.activate = activate
         self.residual = residual
 

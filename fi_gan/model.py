@@ -7,8 +7,8 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from face_core import compute, updates
-from face_core.experts import DlibExpert, Expert
+from face_core import compute, experts, updates
+from face_core.experts import Expert
 from face_core.loop import Logs
 from face_data import storage
 from face_data.pairs import Pairs
@@ -24,12 +24,10 @@ class FiGan(keras.Model):
         super().__init__(name="fi_gan")
         self.settings = settings
         with compute.precision(settings.precision):
-            self.generator = Generator(settings.width, settings.batch_norm)
+            self.generator = Generator(settings.width, settings.batch_norm, settings.gate)
             self.image_discriminator = ImageDiscriminator(settings.width, settings.batch_norm)
             self.feature_discriminator = FeatureDiscriminator()
-            if expert is None and settings.expert == "dlib" and settings.identity_weight:
-                expert = DlibExpert()
-        self.expert = expert
+            self.expert = experts.load(settings.used_expert) if expert is None else expert
         adam = settings.learning_rate, settings.beta_1
         self.g_optimizer = updates.adam(self.generator, *adam)
         self.d_i_optimizer = updates.adam(self.image_discriminator, *adam)

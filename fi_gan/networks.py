@@ -5,9 +5,9 @@ from __future__ import annotations
 import tensorflow as tf
 from keras import layers, ops
 
-from face_core.network import Network
+from face_core.network import Network, maxout
 from face_data.alignment import FACE_SIDE
-from fi_gan.layers import Residual, Stage, dense, initializer, maxout, prelu, scaled, yaw_gate
+from fi_gan.layers import GATES, Residual, Stage, dense, initializer, prelu, scaled
 
 FEATURES = 256
 FACE_SHAPE = (FACE_SIDE, FACE_SIDE, 3)
@@ -41,15 +41,16 @@ class Encoder(Network):
 class FeatureMapping(Network):
     """G_fm, the Feature-Mapping Block: f + T(yaw) FC(f), for (n,) yaws from 0 to pi/2."""
 
-    def __init__(self) -> None:
-        super().__init__("g_fm")
+    def __init__(self, gate: str = "cosine") -> None:
+        super().__init__("g_fm", gate=gate)
+        self.gate = GATES[gate]
         self.autocast = False  # The yaw needs more digits than bfloat16 has.
         self.fc1, self.prelu1 = dense(FEATURES, "fc1"), prelu("prelu1")
         self.fc2, self.prelu2 = dense(FEATURES, "fc2"), prelu("prelu2")
 
     def call(self, features: tf.Tensor, yaw_radians: tf.Tensor) -> tf.Tensor:
         residual = self.prelu2(self.fc2(self.prelu1(self.fc1(features))))
-        gate = ops.cast(yaw_gate(yaw_radians), residual.dtype)
+        gate = ops.cast(self.gate(yaw_radians), residual.dtype)
         return ops.cast(features, residual.dtype) + gate[:, None] * residual
 
 
@@ -96,11 +97,11 @@ class Decoder(Network):
 class Generator(Network):
     """G: faces that point to the picture's right, and their yaws in radians -> frontal faces."""
 
-    def __init__(self, width: float = 1.0, batch_norm: bool = True) -> None:
-        super().__init__("g", width=width, batch_norm=batch_norm)
+    def __init__(self, width: float = 1.0, batch_norm: bool = True, gate: str = "cosine") -> None:
+        super().__init__("g", width=width, batch_norm=batch_norm, gate=gate)
         self.autocast = False
         self.encoder = Encoder(width, batch_norm)
-        self.mapping = FeatureMapping()
+        self.mapping = FeatureMapping(gate)
         self.decoder = Decoder(width, batch_norm)
         self(tf.zeros((1, *FACE_SHAPE)), tf.zeros(1))
 

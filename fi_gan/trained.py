@@ -27,7 +27,7 @@ def load(workdir: Path | None = None) -> tuple[keras.Model, dict[str, Any]]:
         storage.load_variables(WEIGHTS, storage.by_path(warp))
         return warp, json.loads(WEIGHTS.with_suffix(".json").read_bytes())
     run = Run(workdir, METHOD, Settings)
-    generator = Generator(run.settings.width, run.settings.batch_norm)
+    generator = Generator(run.settings.width, run.settings.batch_norm, run.settings.gate)
     return generator, run.provenance(run.restore(storage.by_path(generator)))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import keras
 
-from face_core import loop
+from face_core import experts, loop
 from face_core.experts import Expert
 from face_core.runs import Run
 from face_core.validation import Validation
@@ -26,9 +26,10 @@ def train(
 ) -> Validation:
     """Start or resume a run, and return its last validation."""
     training, held_out = samplers(settings, corpus)
-    run = Run.start(workdir, METHOD, settings, corpus.fingerprints, training.people())
     keras.utils.set_random_seed(settings.seed)
     model = FiGan(settings, expert)
+    used = experts.fingerprints(settings.used_expert) if expert is None else ["custom"]
+    run = Run.start(workdir, METHOD, settings, corpus.fingerprints, training.people(), used)
     validator = Validator(training, held_out, settings.synthetic_share)
     live = trained.live(model.generator)
     batches = functools.partial(

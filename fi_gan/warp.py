@@ -10,10 +10,10 @@ import numpy as np
 import tensorflow as tf
 from keras import layers, ops
 
-from face_core.network import Composite, Network
+from face_core.network import Composite, Network, maxout
+from face_core.normalization import BatchNorm
 from face_data.alignment import FACE_SIDE
 from face_data.tensors import enlarge, pixel_grid, sample
-from fi_gan.layers import maxout
 from fi_gan.networks import FACE_SHAPE, FEATURES, FeatureMapping
 
 _CHANNELS = {64: 32, 32: 64, 16: 128, 8: 192}  # By the side of the feature map.
@@ -27,7 +27,7 @@ class Conv(Composite):
     ) -> None:
         super().__init__(name=name)
         self.conv = layers.Conv2D(channels, kernel, stride, "same", use_bias=False, name="conv")
-        self.norm = layers.BatchNormalization(momentum=0.95, name="norm")
+        self.norm = BatchNorm(momentum=0.95, name="norm")
         self.activate = activate
 
     def call(self, x: tf.Tensor, training: bool = False) -> tf.Tensor:

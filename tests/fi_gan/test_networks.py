@@ -2,8 +2,9 @@ import keras
 import numpy as np
 import pytest
 
+from face_core.network import maxout
 from fi_gan import networks
-from fi_gan.layers import Residual, maxout
+from fi_gan.layers import Residual
 
 
 @pytest.fixture(scope="module")
@@ -104,3 +105,19 @@ def test_keras_saves_and_loads_a_generator(tmp_path):
     loaded = keras.saving.load_model(tmp_path / "g.keras", {"Generator": networks.Generator})
     inputs = np.ones((1, 128, 128, 3), np.float32), np.ones(1, np.float32)
     assert np.array_equal(loaded(*inputs), generator(*inputs))
+
+
+@pytest.mark.parametrize(
+    ("gate", "values"),
+    [
+        ("dream", [0.269, 0.417, 0.731]),
+        ("dream_released", [0, 0.034, 1]),
+        ("shut", [0, 0, 0]),
+    ],
+)
+def test_the_other_gates_at_0_30_and_90_degrees(gate, values):
+    features, yaws = np.ones((3, 256), np.float32), np.radians([0, 30, 90], dtype=np.float32)
+    mapping = networks.FeatureMapping(gate)
+    added = mapping(features, yaws) - features
+    whole = mapping.prelu2(mapping.fc2(mapping.prelu1(mapping.fc1(features))))
+    assert np.abs(added).sum(1) / np.abs(whole).sum(1) == pytest.approx(values, abs=1e-3)

@@ -1,0 +1,56 @@
+"""dlib's face recogniser, in Keras."""
+
+from __future__ import annotations
+
+import keras
+import tensorflow as tf
+from keras import layers, ops
+
+from face_core import dlib_file
+
+SIDE = 150
+
+
+def network() -> keras.Model:
+    """(n, 150, 150, 3) RGB in [-1, 1] -> the pooled layer (n, 256) and the embedding (n, 128).
+
+    By dlib's rule, embeddings less than 0.6 apart show one person.
+    """
+    weights = dlib_file.read()
+    stem, *rest = weights.convolutions
+    pictures = keras.Input((SIDE, SIDE, 3))
+    x = layers.Rescaling(127.5 / 256, [(127.5 - mean) / 256 for mean in weights.mean_rgb])(pictures)
+    x = layers.MaxPooling2D(3, 2)(_convolve(x, stem, "relu"))
+    for first, second in zip(rest[::2], rest[1::2], strict=True):
+        residual = _convolve(_convolve(x, first, "relu"), second)
+        if first.stride > 1:
+            x = layers.AveragePooling2D(2)(x)
+            x, residual = _padded_like(x, residual), _padded_like(residual, x)
+        x = layers.ReLU()(x + residual)
+    pooled = layers.GlobalAveragePooling2D()(x)
+    projection = layers.Dense(128, use_bias=False, kernel_initializer="zeros")
+    embedding = projection(pooled)
+    projection.set_weights([weights.projection])
+    return keras.Model(pictures, [pooled, embedding], name="dlib_resnet")
+
+
+def _convolve(
+    x: tf.Tensor, weights: dlib_file.Convolution, activation: str | None = None
+) -> tf.Tensor:
+    layer = layers.Conv2D(
+        len(weights.bias),
+        weights.kernel.shape[:2],
+        weights.stride,
+        "same" if weights.padded else "valid",
+        activation=activation,
+        kernel_initializer="zeros",
+    )
+    x = layer(x)
+    layer.set_weights([weights.kernel, weights.bias])
+    return x
+
+
+def _padded_like(x: tf.Tensor, other: tf.Tensor) -> tf.Tensor:
+    """dlib adds tensors of unequal shapes by padding the end of each axis with zeros."""
+    ends = [max(b - a, 0) for a, b in zip(x.shape[1:], other.shape[1:], strict=True)]
+    return ops.pad(x, [(0, 0), *((0, end) for end in ends)]) if any(ends) else x
