@@ -10,15 +10,16 @@ setup(
     long_description_content_type="text/markdown",
     license="Apache-2.0",
     python_requires=">=3.11",
-    packages=["face_data", "face_core", "fi_gan", "began_slerp", "frontalize"],
-    # One level down, so that installing never claims the name `data`.
-    package_dir={"face_data": "data/face_data"},
-    package_data={"": ["weights/*"]},
+    packages=["face_data", "face_core", "fi_gan", "began_slerp", "frontalize", "face_eval"],
+    # One level down, so that installing never claims the names `data` and `experiments`.
+    package_dir={"face_data": "data/face_data", "face_eval": "experiments/face_eval"},
+    package_data={"": ["weights/*", "ablations/*", "templates/*"]},
     include_package_data=False,
     install_requires=[
         "absl-py>=2.1",
         "array-record>=0.8; platform_system != 'Windows'",
         "importlib-resources",  # tensorflow-datasets imports it without asking for it.
+        "jinja2>=3.1",
         "joblib>=1.4",
         "keras>=3.16,<4",
         "matplotlib>=3.9",
@@ -26,6 +27,8 @@ setup(
         "numpy>=2.2",
         "opencv-python-headless>=4.10",
         "pillow>=11",
+        "scikit-learn>=1.5",
+        "scipy>=1.13",
         "tensorboard>=2.22",
         "tensorflow>=2.22,<3",
         "tensorflow-datasets>=4.9.10,<5",
@@ -33,6 +36,8 @@ setup(
     ],
     extras_require={
         "train": ["face_recognition_models==0.3.0"],
+        "mediapipe": ["mediapipe>=0.10.31"],
+        "torch": ["torch==2.13.0"],  # Only for the test that proves our Light CNN against it.
         "cuda": ["tensorflow[and-cuda]"],
         "dev": [
             "face-frontalization[train]",

@@ -2,6 +2,8 @@ import pytest
 
 COMMANDS = ["frontalize", "face_data.prepare", "fi_gan.train", "fi_gan.export"]
 COMMANDS += [f"began_slerp.{name}" for name in ("train", "export", "interpolate")]
+COMMANDS += [f"face_eval.{name}" for name in ("evaluate", "figures", "ablate")]
+COMMANDS += ["face_core.convert_light_cnn"]
 WITHOUT_TENSORFLOW = """
 import runpy, sys
 sys.modules["tensorflow"] = None

@@ -1,10 +1,10 @@
 import csv
 import json
-from pathlib import Path
 
+from face_data import pictures
+from face_eval import evaluation
+from face_eval.options import Options
 from fi_gan import trained
-
-SCORE = Path(__file__).parents[2] / "experiments/score_london.py"
 
 
 def test_the_weights_fit_their_budget():
@@ -18,12 +18,15 @@ def test_no_test_person_is_among_those_trained_on(asset):
     assert not people & {"/".join(row) for row in rows}
 
 
-def test_london_profiles_are_found_turned_and_recognised(london, asset, python):
-    people, judge = asset("data/test_people.csv"), asset("models/mobilefacenet.onnx")
-    done = python(SCORE, f"--source={london}", f"--people={people}", f"--judge={judge}")
-    scores = json.loads(done.stdout)
-    assert scores["people"] == 20
-    assert scores["probes"] == scores["found"] == scores["right_way"] == 80
-    assert scores["smallest_yaw_degrees"] > 60
-    assert scores["median_yaw_left_degrees"] <= 6
-    assert scores["rank_1_frontalized"] >= 85
+def test_london_profiles_are_found_turned_and_recognised(london, asset, finder, tmp_path):
+    options = Options("london", london, str(asset("models/mobilefacenet.onnx")))
+    results = evaluation.evaluate(options, "shipped", tmp_path).results
+    raw, ours = (results["rows"][name]["by"]["yaw"]["90°"] for name in ("raw", "frontalized"))
+    assert (results["question"]["people"], ours["trials"], ours["failed"]) == (20, 80, 0)
+    assert ours["yaw_left_degrees"] <= 6
+    assert raw["accuracy"]["value"] < 50 < 85 <= ours["accuracy"]["value"]
+    assert results["shuffled_labels"]["low"] < 5 < results["shuffled_labels"]["high"]
+    for person in results["rows"]["raw"]["by_person"]:
+        for path in london.glob(f"*_profile/{person}_*"):
+            sign = -1 if "left" in path.parent.name else 1
+            assert sign * finder(pictures.read(path)).yaw_degrees > 60

@@ -1,0 +1,1 @@
+"""Score frontalizers: protocols, metrics, reports, figures and ablations."""

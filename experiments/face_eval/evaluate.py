@@ -1,0 +1,29 @@
+"""Score a model on people that it did not train on, and write report.json, .md and .html.
+
+python -m face_eval.evaluate --protocol=cfp_fp --source=DIR --output_dir=report [--model=EXPORT]
+"""
+
+from __future__ import annotations
+
+from absl import flags
+
+from face_data import cli, quiet
+from face_eval.options import OptionFlags
+
+flags.DEFINE_string("model", "shipped", "An export, shipped (the default), or none for raw only.")
+flags.DEFINE_string("output_dir", None, "Where the report goes.", required=True)
+OPTIONS = OptionFlags()
+FLAGS = flags.FLAGS
+
+
+def main(_: list[str]) -> None:
+    options, output = OPTIONS.resolve(), cli.path(FLAGS.output_dir)
+    quiet.import_tensorflow()
+    from face_eval.evaluation import evaluate
+
+    print(evaluate(options, FLAGS.model, output).digest())
+    print(f"The report is {output / 'report.html'}")
+
+
+if __name__ == "__main__":
+    cli.run(main)

@@ -1,0 +1,52 @@
+"""The model under test, and what it has seen."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from face_core import experts, exports
+from face_data import cli, sources, tables
+from fi_gan import trained
+from fi_gan.settings import METHOD
+
+SHIPPED, NONE = "shipped", "none"
+
+
+@dataclass(frozen=True)
+class Subject:
+    name: str
+    model: exports.Model | None  # None scores raw pictures alone.
+    provenance: dict[str, Any]
+
+    def trained_on(self, dataset: str, people: Iterable[str], strangers: bool) -> set[str]:
+        """Those of a data set's people whom it has seen.
+
+        A plain folder or list may be this data set under another name, so its people count where
+        their names match, unless they are declared `strangers`.
+        """
+        origins = (dataset,) if strangers else (dataset, *sources.USERS_OWN)
+        parts = (name.partition("/") for name in self.provenance.get("people", ()))
+        seen = {tables.key(person) for origin, _, person in parts if origin in origins}
+        return {person for person in people if tables.key(person) in seen}
+
+    @property
+    def experts(self) -> list[str]:
+        """The fingerprints of the recognisers that it was trained against."""
+        if "experts" in self.provenance or self.provenance.get("method") != METHOD:
+            return list(self.provenance.get("experts", ()))
+        settings = self.provenance["settings"]  # An export without that list had dlib, or none.
+        used = settings.get("identity_weight", 1) and settings.get("expert") != experts.NONE
+        return [experts.DLIB] if used else []
+
+
+def load(name: str) -> Subject:
+    """`shipped`, `none`, or an export's folder."""
+    if name == NONE:
+        return Subject(name, None, {})
+    if name == SHIPPED:
+        generator, provenance = trained.load()
+        return Subject(name, trained.live(generator), provenance)
+    folder = cli.path(name)
+    return Subject(name, exports.load(folder), exports.FORMAT.read(folder))

@@ -1,0 +1,145 @@
+import dataclasses
+import json
+import re
+import shutil
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+
+from face_data import preparation
+from face_data.errors import UserError
+from face_data.pose import Pose
+from face_data.prepared import PreparedSets
+from face_eval import evaluation, judges, subjects
+from face_eval.evaluation import Evaluator
+from face_eval.options import Options
+from face_eval.plates import Plates
+from face_eval.subjects import Subject
+from fi_gan import trained, training
+from fi_gan.settings import PRESETS
+
+MARKUP = "<img src=x onerror=alert(1)> *a* | [b](c)"
+
+
+@pytest.fixture(scope="module")
+def options(multipie, colour_judge):
+    return Options("multipie_setting2", multipie, str(colour_judge))
+
+
+@pytest.fixture(scope="module")
+def shipped():
+    return subjects.load("shipped")
+
+
+def test_both_settings_run_from_prepare_to_the_table(options, tmp_path, python, board_tags):
+    manifests = [
+        preparation.prepare("multipie", options.source, tmp_path / f"set{n}", setting=n)
+        for n in (1, 2)
+    ]
+    assert [x["people"] for x in manifests] == [["001", "002"], ["001", "002", "151"]]
+    settings = dataclasses.replace(PRESETS["smoke"], steps=2, expert=options.judge)
+    corpus = PreparedSets([tmp_path / "set1"])
+    assert len(training.samplers(settings, corpus)[0].real) == 8
+    training.train(settings, corpus, tmp_path / "run")
+    assert board_tags(tmp_path / "run")["loss/ip"][2] > 1
+    trained.export(tmp_path / "run", tmp_path / "export")
+
+    flags = f"--source={options.source}", f"--judge={options.judge}", "--model=export"
+    first = "--protocol=multipie_setting1", "--output_dir=table4"
+    done = python("-m", "face_eval.evaluate", *flags, *first, cwd=tmp_path)
+    assert (done.stderr, "also the training expert" in done.stdout) == ("", True)
+    evaluation.evaluate(options, str(tmp_path / "export"), tmp_path / "table5")
+    for number, figure in ((4, "81.17"), (5, "77.03")):
+        results = json.loads((tmp_path / f"table{number}/report.json").read_text())
+        by_yaw = results["rows"]["raw"]["by"]["yaw"]
+        assert {yaw: x["trials"] for yaw, x in by_yaw.items()} == {"60°": 4, "45°": 8, "0°": 2}
+        assert results["rows"]["raw"]["accuracy"]["value"] == 100
+        sections = (tmp_path / f"table{number}/report.md").read_text().split("## ")
+        (quoted,) = (section for section in sections if f"| {figure} |" in section)
+        assert quoted.startswith(f"Published, not measured here: Table {number}")
+    with pytest.raises(UserError, match="a report with another model"):
+        evaluation.evaluate(options, "none", tmp_path / "table5")
+
+
+def test_a_model_that_copies_its_input_keeps_its_yaw(options, shipped):
+    evaluator = Evaluator(options)
+    copied, turned = (
+        evaluator(subject).results["rows"]["frontalized"]["yaw_left_degrees"]
+        for subject in (Subject("copy", lambda faces, _: faces, {}), shipped)
+    )
+    assert turned < 10 < 30 < copied
+
+
+def test_labels_can_be_the_yaw_that_a_model_is_given(options):
+    given = set()
+    spy = Subject("", lambda faces, yaws: given.update(yaws) or faces, {})
+    Evaluator(dataclasses.replace(options, pose=Pose("labels")))(spy)
+    assert given == {0, 45, -45, 60}
+
+
+def test_failures_are_errors_and_names_stay_text(options, shipped, tmp_path, save):
+    shutil.copytree(options.source, tmp_path / "source" / MARKUP)
+    save(next(tmp_path.rglob("201_01_01_200_07.png")), np.zeros((160, 160, 3), np.uint8))
+    (tmp_path / "people.csv").write_text(f"dataset,person,hat\nmultipie,202,{MARKUP}\n")
+    changes = {"source": tmp_path / "source", "conditions": tmp_path / "people.csv"}
+    report = Evaluator(dataclasses.replace(options, **changes))(
+        dataclasses.replace(shipped, name=MARKUP)
+    )
+    assert list(report.results["failures"].values()) == ["no_face"]
+    for row in report.results["rows"].values():
+        assert (row["failed"], row["by"]["yaw"]["60°"]["accuracy"]["value"]) == (1, 75)
+        assert row["by"]["listed hat"][MARKUP]["trials"] == 6
+
+    report.write(tmp_path / "out")
+    images, texts, parser = [], [], HTMLParser()
+    parser.handle_starttag = lambda tag, values: images.extend(v for k, v in values if k == "src")
+    parser.handle_data = texts.append
+    parser.feed((tmp_path / "out/report.html").read_text())
+    assert len(images) == 6
+    assert all(source.startswith("data:image/png") for source in images)
+    assert sum(MARKUP in text for text in texts) == 8
+    assert not re.search(r"(?<!\\)[<*\[]", (tmp_path / "out/report.md").read_text())
+
+
+def test_a_figure_shows_input_output_and_truth(options):
+    grey = Subject("$grey_$", lambda faces, _: np.full_like(faces, 77), {})
+    figure = Plates(Evaluator(options).whole, [grey], options, 0)
+    assert np.all(figure.draw(5) == 77, -1).sum() == pytest.approx(4 * 128 * 128, abs=200)
+    with pytest.raises(UserError, match="Figure 6 needs lfw"):
+        figure.draw(6)
+
+
+@pytest.mark.parametrize(
+    ("provenance", "experts"),
+    [
+        ({"method": "fi_gan", "settings": {"expert": "dlib", "identity_weight": 0.003}}, ["dlib"]),
+        ({"method": "fi_gan", "settings": {"expert": "dlib", "identity_weight": 0}}, []),
+        ({"method": "fi_gan", "settings": {"generator": "warp"}}, ["dlib"]),
+        ({"method": "began_slerp", "settings": {}}, []),
+    ],
+)
+def test_an_export_without_a_list_of_experts_is_still_judged_fairly(provenance, experts):
+    assert Subject("", None, provenance).experts == experts
+
+
+def test_a_judges_pixel_range_is_found_by_trial(asset):
+    judge = judges.load(str(asset("models/mobilefacenet.onnx")))
+    signed = dataclasses.replace(judge, network=lambda x: judge.network((x + 1) * 127.5))
+    assert (judge.pixels, judges.in_best_range(signed).pixels) == ("0..255", "-1..1")
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("a.onnx", "OpenCV cannot run"),
+        ("a.npz", "convert_light_cnn"),
+        ("", "no SavedModel"),
+        ("b", "no such"),
+    ],
+)
+def test_a_wrong_judge_is_explained(tmp_path, name, cause):
+    for file in ("a.onnx", "a.npz"):
+        (tmp_path / file).write_text("not a model")
+    with pytest.raises(UserError, match=cause):
+        judges.load(str(tmp_path / name))
