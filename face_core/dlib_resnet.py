@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import keras
 import tensorflow as tf
 from keras import layers, ops
@@ -11,9 +13,10 @@ from face_core import dlib_file
 SIDE = 150
 
 
-def network() -> keras.Model:
+def network(tapped: Sequence[int] = ()) -> keras.Model:
     """(n, 150, 150, 3) RGB in [-1, 1] -> the pooled layer (n, 256) and the embedding (n, 128).
 
+    The outputs of the `tapped` blocks, counted from 0, take the pooled layer's place.
     By dlib's rule, embeddings less than 0.6 apart show one person.
     """
     weights = dlib_file.read()
@@ -21,17 +24,19 @@ def network() -> keras.Model:
     pictures = keras.Input((SIDE, SIDE, 3))
     x = layers.Rescaling(127.5 / 256, [(127.5 - mean) / 256 for mean in weights.mean_rgb])(pictures)
     x = layers.MaxPooling2D(3, 2)(_convolve(x, stem, "relu"))
+    blocks = []
     for first, second in zip(rest[::2], rest[1::2], strict=True):
         residual = _convolve(_convolve(x, first, "relu"), second)
         if first.stride > 1:
             x = layers.AveragePooling2D(2)(x)
             x, residual = _padded_like(x, residual), _padded_like(residual, x)
-        x = layers.ReLU()(x + residual)
+        blocks.append(x := layers.ReLU()(x + residual))
     pooled = layers.GlobalAveragePooling2D()(x)
     projection = layers.Dense(128, use_bias=False, kernel_initializer="zeros")
     embedding = projection(pooled)
     projection.set_weights([weights.projection])
-    return keras.Model(pictures, [pooled, embedding], name="dlib_resnet")
+    earlier = [blocks[number] for number in tapped] or [pooled]
+    return keras.Model(pictures, [*earlier, embedding], name="dlib_resnet")
 
 
 def _convolve(

@@ -19,28 +19,32 @@ from face_data.errors import UserError
 Expert = Callable[[tf.Tensor], Sequence[tf.Tensor]]
 
 DLIB, NONE = "dlib", "none"
-_DLIB_SCALES = 50.0, 175.0
+_DLIB_LAYER_SCALE, _DLIB_EMBEDDING_SCALE = 50.0, 175.0
+_DLIB_MAPS = 1, 6, 9
 _TYPICAL_ACTIVATION = 10
 
 
 class DlibExpert(keras.Model):
-    """dlib's ResNet. It gives its pooled layer and its embedding, scaled as `Expert` asks."""
+    """dlib's ResNet. It gives its pooled layer and its embedding, scaled as `Expert` asks.
 
-    def __init__(self) -> None:
+    A `perceptual` one gives three of its feature maps in place of the pooled layer.
+    """
+
+    def __init__(self, perceptual: bool = False) -> None:
         super().__init__(name="dlib_expert")
-        self.network = dlib_resnet.network()
+        self.network = dlib_resnet.network(_DLIB_MAPS if perceptual else ())
         self.trainable = False
         self.built = True
 
     def call(self, faces: tf.Tensor) -> list[tf.Tensor]:
-        features = self.network(tensors.enlarge(faces, dlib_resnet.SIDE))
-        return [scale * x for scale, x in zip(_DLIB_SCALES, features, strict=True)]
+        *earlier, embedding = self.network(tensors.enlarge(faces, dlib_resnet.SIDE))
+        return [*(_DLIB_LAYER_SCALE * x for x in earlier), _DLIB_EMBEDDING_SCALE * embedding]
 
 
-def load(name: str) -> Expert | None:
+def load(name: str, perceptual: bool = False) -> Expert | None:
     """`dlib`, `none`, or the path of Light CNN's converted weights or of a SavedModel."""
     if name in (DLIB, NONE):
-        return DlibExpert() if name == DLIB else None
+        return DlibExpert(perceptual) if name == DLIB else None
     path = existing(name)
     return _from_saved_model(path) if path.is_dir() else light_cnn.load(path)
 
@@ -67,7 +71,8 @@ def _from_saved_model(folder: Path) -> Expert:
     recogniser = SavedRecogniser(folder)
 
     def features(faces: tf.Tensor) -> list[tf.Tensor]:
-        return list(recogniser(tensors.enlarge(faces, recogniser.side)).values())
+        outputs = recogniser(tensors.enlarge(faces, recogniser.side))
+        return [outputs[name] for name in sorted(outputs, key=lambda name: name == "embedding")]
 
     face = tensors.to_signed(alignment.centre(portrait.crop())[None])
     sizes = [max(float(tf.reduce_mean(tf.abs(x))), 1e-6) for x in features(face)]

@@ -29,7 +29,7 @@ class SettingFlags(Generic[Preset]):
         default = next(iter(presets))
         text = f"Default: {default}. Each setting's flag overrides it."
         self.chosen = flags.DEFINE_enum(name, default, list(presets), text)
-        self._overrides = _define(presets[default], module_name=None if listed else UNLISTED)
+        self._overrides = _define(presets[default], flags.FLAGS, listed)
 
     def resolve(self) -> Preset:
         return _apply(self._presets[self.chosen.value], self._overrides)
@@ -38,17 +38,21 @@ class SettingFlags(Generic[Preset]):
 def overridden(settings: Preset, flag_file: Path) -> Preset:
     """The settings as a flag file changes them."""
     values = flags.FlagValues()
-    overrides = _define(settings, flag_values=values)
+    overrides = _define(settings, values, listed=False)
     values(["", f"--flagfile={flag_file}"])
     return _apply(settings, overrides)
 
 
-def _define(settings: Checked, **options: Any) -> list[flags.FlagHolder[Any]]:
+def _define(
+    settings: Checked, values: flags.FlagValues, listed: bool
+) -> list[flags.FlagHolder[Any]]:
     holders = []
     for field in dataclasses.fields(settings):
         choices = "|".join(field.metadata["choices"])
         text = (f"<{choices}>: " if choices else "") + field.metadata["help"]
-        holders.append(_DEFINERS[type(field.default)](field.name, None, text, **options))
+        owner = None if listed and field.metadata["listed"] else UNLISTED
+        define = _DEFINERS[type(field.default)]
+        holders.append(define(field.name, None, text, flag_values=values, module_name=owner))
     return holders
 
 

@@ -19,10 +19,14 @@ def setting(
     high: float = math.inf,
     choices: Sequence[str] = (),
     free: bool = False,
+    listed: bool = True,
 ) -> Any:
-    """A field with its help text and limits. A `free` one may change when a run resumes."""
-    metadata = {"help": text, "low": low, "high": high, "choices": choices, "free": free}
-    return dataclasses.field(default=default, metadata=metadata)
+    """A field with its help text and limits.
+
+    A `free` one may change when a run resumes. One that is not `listed` is left out of --help.
+    """
+    metadata = {"help": text, "low": low, "high": high, "choices": choices}
+    return dataclasses.field(default=default, metadata=metadata | {"free": free, "listed": listed})
 
 
 @dataclass(frozen=True)

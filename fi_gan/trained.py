@@ -20,24 +20,50 @@ from fi_gan.warp import WarpGenerator
 WEIGHTS = Path(__file__).parent / "weights" / "warp.npz"  # See docs/model-cards.md.
 
 
-def load(workdir: Path | None = None) -> tuple[keras.Model, dict[str, Any]]:
-    """A generator, in float32, and where it came from. Without a run, the shipped one."""
-    if workdir is None:
-        warp = WarpGenerator()
-        storage.load_variables(WEIGHTS, storage.by_path(warp))
-        return warp, json.loads(WEIGHTS.with_suffix(".json").read_bytes())
-    run = Run(workdir, METHOD, Settings)
-    generator = Generator(run.settings.width, run.settings.batch_norm, run.settings.gate)
-    return generator, run.provenance(run.restore(storage.by_path(generator)))
+def generator(settings: Settings) -> keras.Model:
+    """An untrained one."""
+    if settings.warps:
+        return WarpGenerator(settings.width, settings.gate)
+    return Generator(settings.width, settings.batch_norm, settings.gate)
 
 
-def live(generator: keras.Model) -> exports.Model:
-    return exports.live(functools.partial(serving.frontalize, generator))
+def as_average(network: keras.Model) -> dict[str, Any]:
+    """A generator's variables, under the names that a checkpoint gives their averages."""
+    return {f"average/{path}": variable for path, variable in storage.by_path(network).items()}
+
+
+def load(source: Path | None = None) -> tuple[keras.Model, dict[str, Any]]:
+    """A generator, in float32, and where it came from.
+
+    The source is a run, whose average is taken if it keeps one, or a file like the shipped one.
+    """
+    if source is None or source.is_file():
+        weights, network = source or WEIGHTS, WarpGenerator()
+        storage.load_variables(weights, storage.by_path(network))
+        return network, json.loads(weights.with_suffix(".json").read_bytes())
+    run = Run(source, METHOD, Settings)
+    network = generator(run.settings)
+    variables = as_average(network) if run.settings.average_decay else storage.by_path(network)
+    return network, run.provenance(run.restore(variables))
+
+
+def experts_of(provenance: dict[str, Any]) -> list[str]:
+    """The fingerprints of the recognisers that a model was trained against."""
+    if "experts" in provenance or provenance.get("method") != METHOD:
+        return list(provenance.get("experts", ()))
+    settings = provenance["settings"]  # One that was stored without that list had dlib, or none.
+    return (
+        ["dlib"] if settings.get("identity_weight", 1) and settings.get("expert") != "none" else []
+    )
+
+
+def live(network: keras.Model) -> exports.Model:
+    return exports.live(functools.partial(serving.frontalize, network))
 
 
 def export(workdir: Path | None, output: Path) -> int:
     """Export what `load` gives, and return the step that it was trained to."""
-    generator, provenance = load(workdir)
-    frontalize = functools.partial(serving.frontalize, generator)
-    exports.save(frontalize, generator.variables, output, provenance)
+    network, provenance = load(workdir)
+    frontalize = functools.partial(serving.frontalize, network)
+    exports.save(frontalize, network.variables, output, provenance)
     return int(provenance["step"])

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import functools
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import keras
+import tensorflow as tf
 
 from face_core import experts, loop
 from face_core.experts import Expert
@@ -15,7 +17,8 @@ from face_core.validation import Validation
 from face_data import pairs, splits
 from face_data.corpus import Corpus
 from face_data.errors import UserError
-from fi_gan import trained
+from face_data.mixed_pairs import MixedSampler
+from fi_gan import fine_tuning, trained
 from fi_gan.model import FiGan
 from fi_gan.settings import METHOD, Settings
 from fi_gan.validation import Validator
@@ -29,13 +32,30 @@ def train(
     keras.utils.set_random_seed(settings.seed)
     model = FiGan(settings, expert)
     used = experts.fingerprints(settings.used_expert) if expert is None else ["custom"]
-    run = Run.start(workdir, METHOD, settings, corpus.fingerprints, training.people(), used)
+    parent = fine_tuning.inherit(model, workdir)
+    people = sorted({*training.people(), *parent.get("people", ())})
+    used = sorted({*used, *trained.experts_of(parent)})
+    run = Run.start(workdir, METHOD, settings, corpus.fingerprints, people, used)
     validator = Validator(training, held_out, settings.synthetic_share)
-    live = trained.live(model.generator)
-    batches = functools.partial(
-        training.batches, settings.batch_size, settings.synthetic_share, settings.seed
+    live = trained.live(model.served)
+    return loop.train(run, model, batches(settings, corpus, training), lambda: validator(live))
+
+
+def batches(
+    settings: Settings, corpus: Corpus, sampler: pairs.PairSampler
+) -> Callable[[range], tf.data.Dataset]:
+    """What `FiGan(settings)` trains on, for any range of steps."""
+    s = settings
+    if not s.warps:
+        return functools.partial(sampler.batches, s.batch_size, s.synthetic_share, s.seed)
+    mixed = MixedSampler(
+        corpus,
+        sampler,
+        synthetic_share=s.synthetic_share,
+        loose_share=s.loose_share,
+        max_pitch_degrees=s.max_pitch_degrees,
     )
-    return loop.train(run, model, batches, lambda: validator(live))
+    return functools.partial(mixed.batches, s.batch_size, s.seed)
 
 
 def samplers(settings: Settings, corpus: Corpus) -> tuple[pairs.PairSampler, pairs.PairSampler]:

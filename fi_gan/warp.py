@@ -6,6 +6,8 @@ moves the input's own features and pixels to their frontal places, mirrored for 
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 import tensorflow as tf
 from keras import layers, ops
@@ -14,9 +16,19 @@ from face_core.network import Composite, Network, maxout
 from face_core.normalization import BatchNorm
 from face_data.alignment import FACE_SIDE
 from face_data.tensors import enlarge, pixel_grid, sample
+from fi_gan.layers import scaled
 from fi_gan.networks import FACE_SHAPE, FEATURES, FeatureMapping
 
 _CHANNELS = {64: 32, 32: 64, 16: 128, 8: 192}  # By the side of the feature map.
+
+
+class Parts(NamedTuple):
+    """An output with what the losses need of its making."""
+
+    output: tf.Tensor
+    flows: list[tf.Tensor]  # At sides 16, 32 and 64.
+    painted: tf.Tensor  # What was added to the moved pixels.
+    features: tf.Tensor  # After G_fm.
 
 
 class Conv(Composite):
@@ -58,13 +70,13 @@ class Block(Composite):
 class WarpEncoder(Composite):
     """Pictures -> feature maps of sides 64, 32, 16 and 8, and (n, 256) normalised features."""
 
-    def __init__(self) -> None:
+    def __init__(self, width: float) -> None:
         super().__init__(name="encoder")
         self.blocks = [
-            Block(f"down{side}", channels, 4 if side == 64 else 3, 2)
+            Block(f"down{side}", scaled(channels, width), 4 if side == 64 else 3, 2)
             for side, channels in _CHANNELS.items()
         ]
-        self.last = Conv("down4", 128, 3, 2)
+        self.last = Conv("down4", scaled(128, width), 3, 2)
         self.flatten = layers.Flatten(name="flatten")
         self.fc = layers.Dense(2 * FEATURES, name="fc")
         self.norm = layers.LayerNormalization(center=False, scale=False, name="norm")
@@ -83,12 +95,12 @@ class Level(Composite):
     The flow leads from each output pixel to its input pixel, in pixels of the full picture.
     """
 
-    def __init__(self, side: int) -> None:
+    def __init__(self, side: int, width: float) -> None:
         super().__init__(name=f"level{side}", autocast=False)
         self.side = side
-        self.up = Conv("up", _CHANNELS[side], 1)
+        self.up = Conv("up", scaled(_CHANNELS[side], width), 1)
         self.double = layers.UpSampling2D(name="double")
-        self.fuse = Block("fuse", _CHANNELS[side])
+        self.fuse = Block("fuse", scaled(_CHANNELS[side], width))
         self.flow = _zero_conv("flow", 2)
 
     def call(
@@ -106,16 +118,16 @@ class WarpGenerator(Network):
     The output can stray a little outside [-1, 1].
     """
 
-    def __init__(self) -> None:
-        super().__init__("warp")
+    def __init__(self, width: float = 1.0, gate: str = "cosine") -> None:
+        super().__init__("warp", width=width, gate=gate)
         self.autocast = False
-        self.encoder = WarpEncoder()
-        self.mapping = FeatureMapping()
+        self.encoder = WarpEncoder(width)
+        self.mapping = FeatureMapping(gate)
         self.seed1 = layers.Dense(384, activation="silu", name="seed1")
         self.seed2 = layers.Dense(8 * 8 * 32, name="seed2")
-        self.fuse = Block("fuse", _CHANNELS[8], residuals=2)
+        self.fuse = Block("fuse", scaled(_CHANNELS[8], width), residuals=2)
         self.flow = _zero_conv("flow", 2)
-        self.levels = [Level(side) for side in (16, 32, 64)]
+        self.levels = [Level(side, width) for side in (16, 32, 64)]
         self.to_pixels = layers.Conv2D(32, 3, padding="same", name="to_pixels")
         self.head = Conv("head", 16)
         self.paint = _zero_conv("paint", 6)
@@ -123,20 +135,25 @@ class WarpGenerator(Network):
         self(tf.zeros((1, *FACE_SHAPE)), tf.zeros(1))
 
     def call(self, faces: tf.Tensor, yaw_radians: tf.Tensor, training: bool = False) -> tf.Tensor:
+        return self.parts(faces, yaw_radians, training).output
+
+    def parts(self, faces: tf.Tensor, yaw_radians: tf.Tensor, training: bool) -> Parts:
         *skips, smallest, features = self.encoder(faces, training=training)
         features = self.mapping(features, yaw_radians)
         x = tf.concat([features, tf.cast(yaw_radians[:, None], features.dtype)], -1)
         x = tf.reshape(self.seed2(self.seed1(x)), (-1, 8, 8, 32))
         x = self.fuse(tf.concat([x, smallest], -1), training=training)
-        flow = 16 * self.flow(x)
+        flow, flows = 16 * self.flow(x), []
         for level, skip in zip(self.levels, reversed(skips), strict=True):
             x, flow = level(x, flow, skip, training=training)
+            flows.append(flow)
 
         moved = _move(faces, enlarge(flow, FACE_SIDE))
         x = _with_mirror(tf.nn.depth_to_space(self.to_pixels(x), 2), moved)
         painted, logits = tf.split(self.paint(self.head(x, training=training)), 2, -1)
-        share = tf.nn.softmax(logits - 10 * _out_of_sight(yaw_radians))
-        return share[..., :1] * moved + share[..., 1:2] * tf.reverse(moved, [2]) + painted
+        own, mirrored, _ = tf.split(tf.nn.softmax(logits - 10 * out_of_sight(yaw_radians)), 3, -1)
+        output = own * moved + mirrored * tf.reverse(moved, [2]) + painted
+        return Parts(output, flows, painted, features)
 
 
 def _zero_conv(name: str, channels: int) -> layers.Conv2D:
@@ -155,7 +172,7 @@ def _with_mirror(x: tf.Tensor, moved: tf.Tensor) -> tf.Tensor:
     return tf.concat([x, moved, tf.reverse(moved, [2])], -1)
 
 
-def _out_of_sight(yaw_radians: tf.Tensor) -> tf.Tensor:
+def out_of_sight(yaw_radians: tf.Tensor) -> tf.Tensor:
     """(n, 1, 128, 3): how hidden each column's moved, mirrored and painted source is, 0 to 1.
 
     The far half of a face goes out of sight between 20 and 49 degrees.

@@ -16,6 +16,7 @@ from face_data.corpus import Corpus, Row
 from face_data.labels import FRONT
 
 FRONTAL_DEGREES = 11  # A photo turned further is no target for a synthetic pair.
+MAX_TURN_DEGREES = 86
 
 
 class Pairs(NamedTuple):
@@ -28,7 +29,7 @@ class PairSampler:
     """Draws pairs from the faces of a corpus that have the given indices."""
 
     def __init__(
-        self, corpus: Corpus, indices: Iterable[int], max_turn_degrees: float = 86
+        self, corpus: Corpus, indices: Iterable[int], max_turn_degrees: float = MAX_TURN_DEGREES
     ) -> None:
         self._corpus, self._max_turn_degrees = corpus, max_turn_degrees
         rows = {index: corpus.rows[index] for index in indices}
@@ -42,6 +43,7 @@ class PairSampler:
             if row.sitting and (row.person, row.sitting) in fronts
         ]
         frontal = [index for index, row in rows.items() if not row.sitting and _is_frontal(row)]
+        self.indices = list(rows)
         self.real = np.array(real, int).reshape(-1, 2)
         self.turnable = np.array(frontal, int)
 

@@ -1,10 +1,13 @@
 """Turn frontal crops on a generic head, so that one photo makes a training pair.
 
-A turn about the vertical axis moves each pixel along its own row, so no renderer is needed. The
-unit of length is the distance from the eyes to the mouth. Compiles under XLA.
+A turn about the vertical axis moves each pixel along its own row, and a tilt along its own column,
+so no renderer is needed. The head's unit of length is the distance from the eyes to the mouth.
+Compiles under XLA.
 """
 
 from __future__ import annotations
+
+from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
@@ -24,6 +27,16 @@ _FRONT = {-1.2: -0.05, -0.7: 0.12, -0.3: 0.18, 0: 0.13, 0.5: 0.16, 1: 0.17}
 _FRONT |= {1.25: 0.08, 1.55: 0.08, 1.7: -0.05, 1.85: -0.55, 2.2: -0.7}
 _NOSE_HEIGHT = {-0.2: 0, 0: 0.05, 0.5: 0.34, 0.6: 0.3, 0.72: 0}
 _NOSE_WIDTH = {0: 0.12, 0.6: 0.19}
+_MOUTH_AHEAD_OF_EYES = 0.14
+_NEAR_EYE, _DEEPEST = 20, 70  # Pixels. A profile tilts about its near eye.
+
+
+class View(NamedTuple):
+    """A frontal crop seen from elsewhere. Positions are (n, 160, 160, 2) x and y."""
+
+    # For each pixel of the view: its position in the frontal crop, then how empty it is, 0 to 1.
+    sources: tf.Tensor
+    landings: tf.Tensor  # For each pixel of the frontal crop: its position in the view.
 
 
 def turn(
@@ -37,10 +50,45 @@ def turn(
         heads: (n, HEAD_TRAITS); zeros are the average head.
         others: Pictures like `crops`, whose blurred colours fill the space that a turn uncovers.
     """
+    return tensors.to_pixels(paint(crops, view(yaw_degrees, heads).sources, others))
+
+
+def paint(crops: tf.Tensor, sources: tf.Tensor, others: tf.Tensor) -> tf.Tensor:
+    """The pictures, in [-1, 1], that a view's `sources` make of uint8 crops."""
+    turned = tensors.sample(tensors.to_signed(crops), sources[..., :2])
+    colours = tf.nn.avg_pool2d(tensors.to_signed(others), 40, 40, "VALID")
+    return turned + sources[..., 2:] * (tensors.enlarge(colours, sources.shape[1]) - turned)
+
+
+def view(yaw_degrees: tf.Tensor, heads: tf.Tensor, pitch_degrees: tf.Tensor | None = None) -> View:
+    """Turn each head and then, if asked, tilt it upwards about the picture's horizontal."""
     yaw = yaw_degrees[:, None, None] * (np.pi / 180)
     depth = _head_depth(heads) * EYE_TO_MOUTH
-    reach = EYE_X + (_PIXELS - EYE_X) * tf.cos(yaw) + (PROFILE_SHIFT + depth) * tf.sin(yaw)
-    # A running maximum of where each column lands: whatever falls behind it is hidden.
+    x = EYE_X + (_PIXELS - EYE_X) * tf.cos(yaw) + (PROFILE_SHIFT + depth) * tf.sin(yaw)
+    y = tf.broadcast_to(_PIXELS[:, None], tf.shape(x))
+    if pitch_degrees is None:
+        source_x, empty = _unfold(x)
+        return View(tf.stack([source_x, y, empty], -1), tf.stack([x, y], -1))
+
+    pitch = pitch_degrees[:, None, None] * (np.pi / 180)
+    # A tilt shortens the way from eyes to mouth, so alignment would enlarge the face.
+    zoom = 1 / (tf.cos(pitch) - _MOUTH_AHEAD_OF_EYES * tf.cos(yaw) * tf.sin(pitch))
+    middle = EYE_X + PROFILE_SHIFT * tf.sin(yaw)
+    x = middle + zoom * (x - middle)
+    ahead = depth * tf.cos(yaw) - (_PIXELS - EYE_X + _NEAR_EYE * tf.sin(yaw) ** 2) * tf.sin(yaw)
+    ahead = tf.clip_by_value(ahead, -_DEEPEST, _DEEPEST)
+    y = EYE_Y + zoom * ((y - EYE_Y) * tf.cos(pitch) - ahead * tf.sin(pitch))
+
+    source_x, empty = _unfold(x)
+    flip = tf.linalg.matrix_transpose
+    source_y, _ = _unfold(flip(_along_rows(y, source_x)))
+    source_x, empty = (flip(_along_rows(flip(values), source_y)) for values in (source_x, empty))
+    return View(tf.stack([source_x, flip(source_y), empty], -1), tf.stack([x, y], -1))
+
+
+def _unfold(reach: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """From where each pixel of a row lands -> which pixel each place shows, and its emptiness."""
+    # A running maximum: whatever falls behind it is hidden.
     for step in (1, 2, 4, 8, 16, 32, 64, 128):
         earlier = tf.pad(reach[..., :-step], [[0, 0], [0, 0], [step, 0]], constant_values=-1e4)
         reach = tf.maximum(reach, earlier)
@@ -48,13 +96,15 @@ def turn(
     column = tf.clip_by_value(passed, 1, CROP_SIDE - 1)
     before, after = (tf.gather(reach, index, batch_dims=2) for index in (column - 1, column))
     between = tf.clip_by_value((_PIXELS - before) / (after - before + 1e-4), 0, 1)
-    x = tf.cast(column - 1, tf.float32) + between
-    xy = tf.stack([x, tf.broadcast_to(_PIXELS[:, None], tf.shape(x))], -1)
-    turned = tensors.sample(tensors.to_signed(crops), xy)
+    empty = tf.clip_by_value(_PIXELS - reach[..., -1:], 0, 1)
+    return tf.cast(column - 1, tf.float32) + between, empty
 
-    colours = tf.nn.avg_pool2d(tensors.to_signed(others), 40, 40, "VALID")
-    empty = tf.clip_by_value(_PIXELS - reach[..., -1:], 0, 1)[..., None]
-    return tensors.to_pixels(turned + empty * (tensors.enlarge(colours, CROP_SIDE) - turned))
+
+def _along_rows(values: tf.Tensor, positions: tf.Tensor) -> tf.Tensor:
+    """Read each row linearly at its own positions."""
+    column = tf.minimum(tf.cast(positions, tf.int32), CROP_SIDE - 2)
+    before, after = (tf.gather(values, index, batch_dims=2) for index in (column, column + 1))
+    return before + (after - before) * (positions - tf.cast(column, tf.float32))
 
 
 def _head_depth(heads: tf.Tensor) -> tf.Tensor:

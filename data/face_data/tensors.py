@@ -47,11 +47,12 @@ def pixel_grid(side: int) -> np.ndarray:
 def sample(images: tf.Tensor, xy: tf.Tensor) -> tf.Tensor:
     """Read pictures bilinearly at (n, h, w, 2) positions, clamped to the edge. Gives float32."""
     _, height, width, channels = images.shape
-    flat = tf.reshape(tf.cast(images, tf.float32), (-1, height * width, channels))
-    x = tf.clip_by_value(xy[..., 0], 0, width - 1.001)
-    y = tf.clip_by_value(xy[..., 1], 0, height - 1.001)
+    flat = tf.reshape(tf.cast(images, tf.float32), (-1, channels))
+    x, y = tf.unstack(xy, 2, -1)
+    x, y = tf.clip_by_value(x, 0, width - 1.001), tf.clip_by_value(y, 0, height - 1.001)
     corner = tf.cast(y, tf.int32) * width + tf.cast(x, tf.int32)
-    right, down = (x - tf.floor(x))[..., None], (y - tf.floor(y))[..., None]
-    a, b, c, d = (tf.gather(flat, corner + k, batch_dims=1) for k in (0, 1, width, width + 1))
+    corner += tf.range(tf.shape(images)[0])[:, None, None] * (height * width)
+    right, down = (tf.expand_dims(z - tf.floor(z), -1) for z in (x, y))
+    a, b, c, d = (tf.gather(flat, corner + k) for k in (0, 1, width, width + 1))
     upper, lower = a + (b - a) * right, c + (d - c) * right
     return upper + (lower - upper) * down

@@ -6,10 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from face_core import experts, exports
+from face_core import exports
 from face_data import cli, sources, tables
 from fi_gan import trained
-from fi_gan.settings import METHOD
 
 SHIPPED, NONE = "shipped", "none"
 
@@ -34,11 +33,7 @@ class Subject:
     @property
     def experts(self) -> list[str]:
         """The fingerprints of the recognisers that it was trained against."""
-        if "experts" in self.provenance or self.provenance.get("method") != METHOD:
-            return list(self.provenance.get("experts", ()))
-        settings = self.provenance["settings"]  # An export without that list had dlib, or none.
-        used = settings.get("identity_weight", 1) and settings.get("expert") != experts.NONE
-        return [experts.DLIB] if used else []
+        return trained.experts_of(self.provenance)
 
 
 def load(name: str) -> Subject:

@@ -34,7 +34,8 @@ def read(tmp_path):
         'Ann\t"two\nlines"\tC:\\Users\\me\\faces\\Ann\\2.jpg\t\u221242.5\n'
         "Bo\t\tC:\\Users\\me\\faces\\Bo é\\1.jpg\n",
         'path, person, yaw\nROOT/faces/Ann/1.jpg, "Ann" , +0\n# A note.\n'
-        "faces/Ann/2.jpg,Ann,-42.5\npath, person, yaw\nfaces/Ann/2.jpg,Ann,-42.5\nfaces/Bo é/1.jpg,Bo,,\n",
+        "faces/Ann/2.jpg,Ann,-42.5\npath, person, yaw\n"
+        "faces/Ann/2.jpg,Ann,-42.5\nfaces/Bo é/1.jpg,Bo,,\n",
     ],
 )
 def test_a_list_reads_the_same_however_it_was_saved(read, text):

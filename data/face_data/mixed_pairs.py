@@ -1,0 +1,101 @@
+"""Batches of three kinds of pair for the warp preset, as crops and choices still to be rendered.
+
+Synthetic and studio pairs are those of `pairs`. A loose pair is a turned photo and another,
+frontal photo of that person, which shows who they are but not what the output should look like.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import tensorflow as tf
+
+from face_data import streams, synthesis
+from face_data.corpus import Corpus
+from face_data.pairs import MAX_TURN_DEGREES, PairSampler
+
+_TURNED_DEGREES = 18
+_TARGET_SPREAD_DEGREES = 5  # Targets that are a little turned would teach G to leave some yaw.
+_UNCHANGED_SHARE, _TILTED_SHARE = 0.08, 0.6  # Of synthetic pairs.
+
+
+class MixedSampler:
+    def __init__(
+        self,
+        corpus: Corpus,
+        pairs: PairSampler,
+        *,
+        synthetic_share: float,
+        loose_share: float,
+        max_pitch_degrees: float,
+    ) -> None:
+        self._corpus, self._pairs, self._max_pitch_degrees = corpus, pairs, max_pitch_degrees
+        rows = corpus.rows
+        self._yaws = np.array([row.yaw_degrees for row in rows])
+        self._fronts: dict[str, list[int]] = defaultdict(list)
+        for index in pairs.turnable:
+            self._fronts[rows[index].person].append(index)
+        turned = (i for i in pairs.indices if abs(rows[i].yaw_degrees) >= _TURNED_DEGREES)
+        self.loose = np.array([i for i in turned if rows[i].person in self._fronts], int)
+        wanted = [synthetic_share, 1 - synthetic_share - loose_share, loose_share]
+        present = np.array([len(pairs.turnable), len(pairs.real), len(self.loose)]) > 0
+        self._shares = _chances(np.maximum(wanted, 1e-9) * present)
+        self._turnable_chances = _chances(
+            np.exp(-0.5 * (self._yaws[pairs.turnable] / _TARGET_SPREAD_DEGREES) ** 2)
+        )
+        self._real_chances, self._loose_chances = map(self._evened, (pairs.real[:, 0], self.loose))
+
+    def counts(self, size: int) -> list[int]:
+        """Of synthetic, studio and loose pairs. The kinds that the data has share the batch."""
+        return np.diff(np.rint(np.cumsum([0, *self._shares]) * size)).astype(int).tolist()
+
+    def plan(self, random: np.random.Generator, size: int) -> dict[str, np.ndarray]:
+        """Every choice behind a batch, in the order of `counts`, for `augmentation.render`."""
+
+        def draw(pool: np.ndarray, chances: np.ndarray, count: int) -> np.ndarray:
+            return random.choice(pool, count, p=chances) if count else pool[:0]
+
+        synthetic, studio, loose = self.counts(size)
+        faces = draw(self._pairs.turnable, self._turnable_chances, synthetic)
+        posed, fronts = draw(self._pairs.real, self._real_chances, studio).T
+        turned = draw(self.loose, self._loose_chances, loose)
+        others = [random.choice(self._fronts[self._corpus.rows[i].person]) for i in turned]
+
+        changed = random.random(synthetic) >= _UNCHANGED_SHARE
+        turns = changed * MAX_TURN_DEGREES * random.random(synthetic)
+        tilted = changed * (random.random(synthetic) < _TILTED_SHARE)
+        # Alignment undoes the part of a tilt that shows as a roll: in profile, all of it.
+        limits = self._max_pitch_degrees * np.maximum(np.cos(np.radians(turns)), 0.4)
+        real_yaws = self._yaws[np.concatenate([posed, turned])]
+        floats = {
+            "yaw_degrees": np.concatenate([turns, np.abs(real_yaws)]),
+            "pitch_degrees": tilted * limits * random.uniform(-1, 1, synthetic),
+            "heads": random.uniform(-1, 1, (synthetic, synthesis.HEAD_TRAITS)),
+            "loose": np.ones(loose),
+        }
+        return {
+            "posed": np.concatenate([np.roll(faces, 1), posed, turned]),
+            "frontal": np.concatenate([faces, fronts, np.array(others, int)]),
+            "mirrored": np.concatenate([random.random(synthetic) < 0.5, real_yaws < 0]),
+            "seed": random.integers(2**31, size=2, dtype=np.uint32),
+        } | {name: values.astype(np.float32) for name, values in floats.items()}
+
+    def batches(self, size: int, seed: int, steps: range) -> tf.data.Dataset:
+        """A plan with its crops for each step, depending on the seed and its number alone."""
+
+        def draw(random: np.random.Generator) -> dict[str, np.ndarray]:
+            return streams.with_crops(self.plan(random, size), self._corpus)
+
+        return streams.by_step(draw, seed, steps).prefetch(2)
+
+    def _evened(self, indices: Sequence[int] | np.ndarray) -> np.ndarray:
+        """Chances that draw a person with 100 times the pictures 10 times as often."""
+        people = [self._corpus.rows[index].person for index in indices]
+        _, whose, counts = np.unique(people, return_inverse=True, return_counts=True)
+        return _chances(counts[whose] ** -0.5)
+
+
+def _chances(weights: np.ndarray) -> np.ndarray:
+    return weights / weights.sum()

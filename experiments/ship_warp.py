@@ -1,0 +1,30 @@
+"""Write a full-width warp run's generator as the package's weights file, with its record.
+
+python experiments/ship_warp.py --workdir=runs/warp --output=fi_gan/weights/warp.npz
+"""
+
+from __future__ import annotations
+
+import json
+
+from absl import flags
+
+from face_data import cli, quiet, storage
+
+flags.DEFINE_string("workdir", None, "The run.", required=True)
+flags.DEFINE_string("output", None, "The .npz file; the record goes beside it.", required=True)
+FLAGS = flags.FLAGS
+
+
+def main(_: list[str]) -> None:
+    quiet.import_tensorflow()
+    from fi_gan import trained
+
+    generator, provenance = trained.load(cli.path(FLAGS.workdir))
+    output = cli.path(FLAGS.output)
+    storage.save_variables(output, storage.by_path(generator), half=True)
+    output.with_suffix(".json").write_text(json.dumps(provenance) + "\n")
+
+
+if __name__ == "__main__":
+    cli.run(main)
