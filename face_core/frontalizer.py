@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PIL import Image
 
+from face_core import trust
 from face_core.exports import Model
 from face_data import alignment, parallel, pictures
 from face_data.errors import PictureError
@@ -26,6 +27,8 @@ class Result:
     aligned: np.ndarray  # The face that the model was given, likewise.
     yaw_degrees: float  # Of the photo's face: positive to the picture's right.
     box: tuple[int, int, int, int]  # Left, top, right, bottom, in the upright photo's pixels.
+    pitch_degrees: float  # Positive upwards.
+    warnings: tuple[str, ...]  # Reasons not to trust it: keys of `trust.EXPLANATIONS`.
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the frontal face, in the format that the suffix names."""
@@ -67,6 +70,8 @@ class Frontalizer:
         aligned = alignment.centre(np.stack([face.crop for face in faces]))
         frontal = self.model(aligned, np.array([face.yaw_degrees for face in faces], np.float32))
         return [
-            Result(after, before, face.yaw_degrees, face.box)
+            Result(
+                after, before, face.yaw_degrees, face.box, face.pitch_degrees, trust.warnings(face)
+            )
             for after, before, face in zip(frontal, aligned, faces, strict=True)
         ]

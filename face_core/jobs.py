@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tqdm import tqdm
 
+from face_core import trust
 from face_core.outputs import OutputFolder, list_photos
 from face_data import cli
 from face_data.errors import PictureError, UserError
@@ -40,12 +42,17 @@ class Job:
                 if isinstance(result, PictureError):
                     cause = "no pictures in this folder" if os.path.isdir(photo) else result.cause
                     tqdm.write(f"{photo}: {cause}", sys.stderr)
-                    record |= dict.fromkeys(["output", "box", "yaw_degrees"])
-                    record |= {"status": result.status, "error": cause}
+                    record |= dict.fromkeys(["output", "box", "yaw_degrees", "pitch_degrees"])
+                    record |= {"status": result.status, "warnings": [], "error": cause}
                 else:
                     yield photo, target, result
-                    yaw = round(result.yaw_degrees, 1)
-                    record |= {"output": str(target), "box": [*result.box], "yaw_degrees": yaw}
+                    record |= {
+                        "output": str(target),
+                        "box": [*result.box],
+                        "yaw_degrees": round(result.yaw_degrees, 1),
+                        "pitch_degrees": round(result.pitch_degrees, 1),
+                        "warnings": [*result.warnings],
+                    }
                 print(json.dumps(record), file=log)
                 self.records.append(record)
 
@@ -72,4 +79,6 @@ def conclude(records: list[Record], output_dir: Path) -> int:
     outputs = [record["output"] for record in records if record["output"]]
     where = outputs[0] if len(outputs) == 1 else output_dir
     print(f"Frontalized {len(outputs)} of {len(records)}: {where}")
+    for name, count in Counter(x for record in records for x in record["warnings"]).items():
+        print(f"Warning on {count} ({name} in results.jsonl): {trust.EXPLANATIONS[name]}")
     return int(len(outputs) < len(records))

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from face_data import alignment
 from face_data.detection import Detection, Detector
 from face_data.errors import PictureError
-from face_data.landmarks import Landmarker
+from face_data.landmarks import Landmarker, Reading
 from face_data.pyramid import Pyramid
 
 # Small windows are far more numerous, so more of them look like a face by chance.
@@ -25,6 +25,12 @@ class AlignedFace:
     picture_points: np.ndarray  # The same, in the picture's.
     yaw_degrees: float  # From -90 to 90, positive to the picture's right.
     box: tuple[int, int, int, int]  # Left, top, right, bottom, in the picture's pixels.
+    pitch_degrees: float = 0  # Positive upwards; see `Reading`.
+    confidence: float = 1  # The detector's.
+
+    @property
+    def height_pixels(self) -> int:
+        return self.box[3] - self.box[1]
 
 
 class FaceFinder:
@@ -43,13 +49,14 @@ class FaceFinder:
         """
         pyramid, points = Pyramid(picture), np.reshape(points, (-1, 2)).astype(float)
         if len(points):
-            box, yaw = _box_around(points, pyramid), self._landmarker.refine(pyramid, points)[1]
+            found = Detection(_box_around(points, pyramid), 1, points)
+            _, yaw, pitch = self._landmarker.refine(pyramid, points)
         else:
-            box = choose(self._detector, pyramid, centred=centred).box
-            points, yaw = self._landmarker(pyramid, box)
+            found = choose(self._detector, pyramid, centred=centred)
+            points, yaw, pitch = self._landmarker(pyramid, found.box)
         matrix = alignment.to_crop(points, yaw)
         left, top, right, bottom = (
-            np.rint(box).clip(0, picture.shape[1::-1] * 2).astype(int).tolist()
+            np.rint(found.box).clip(0, picture.shape[1::-1] * 2).astype(int).tolist()
         )
         return AlignedFace(
             alignment.warp(picture, matrix),
@@ -57,12 +64,14 @@ class FaceFinder:
             points,
             yaw,
             (left, top, right, bottom),
+            pitch,
+            found.confidence,
         )
 
-    def read_aligned(self, face: np.ndarray) -> tuple[np.ndarray, float]:
-        """The five points and the yaw of an aligned 128 px face, such as a model's output."""
+    def read_aligned(self, face: np.ndarray) -> Reading:
+        """Read an aligned 128 px face, such as a model's output."""
         pyramid = Pyramid(face)
-        rough, _ = self._landmarker.refine(pyramid, alignment.FRONTAL_POINTS)
+        rough = self._landmarker.refine(pyramid, alignment.FRONTAL_POINTS).points
         return self._landmarker.refine(pyramid, rough)
 
 

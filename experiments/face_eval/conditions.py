@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from face_core import trust
 from face_data import people, tables
+from face_eval.looks import Look
 from face_eval.trials import Protocol
 
 Groups = dict[str, np.ndarray]  # A group's name -> which trials belong to it.
 
-YAW, PITCH, FACE_SIZE = "yaw", "pitch", "face size"
+YAW, PITCH = "yaw", "pitch"
 NO_FACE = "no face"
 _YAW_EDGES, _SIZE_EDGES = (0, 15, 30, 45, 60, 75), (0, 24, 40, 64, 96, 128)
+_PITCH_EDGES, _CONFIDENCE_EDGES = (0, 10, 20, 30), (0, 0.9, 0.97, 0.99, 0.999)
+_PITCHED_YAW_DEGREES = 45  # Further round, a tilt shows mostly as a roll, which alignment undoes.
 
 
 def headline(protocol: Protocol) -> np.ndarray:
@@ -23,16 +28,32 @@ def headline(protocol: Protocol) -> np.ndarray:
     return (yaws != 0) & (pitches == 0)
 
 
-def measured(protocol: Protocol, yaws: np.ndarray, sizes: np.ndarray) -> dict[str, Groups]:
-    """By yaw, pitch and face size. The `yaws` that were read stand in where labels have none."""
-    labelled, pitches = _labelled_angles(protocol)
+def measured(protocol: Protocol, looks: Sequence[Sequence[Look]]) -> dict[str, Groups]:
+    """By the labels' angles, and by what was seen of each trial's pictures: the worse of a pair."""
+
+    def worst(pick: Callable[..., Any], value: Callable[[Look], float]) -> np.ndarray:
+        return np.array([pick([value(look) for look in its_looks]) for its_looks in looks])
+
+    yaws, pitches = _labelled_angles(protocol)
+    conditions = {YAW: {f"{x:g}°": (yaws == x) & (pitches == 0) for x in np.unique(yaws)[::-1]}}
+    if not protocol.gallery:
+        read = worst(np.max, lambda x: abs(x.yaw_degrees.get("raw", np.nan)))
+        conditions[YAW] = dict(reversed(_bins(read, _YAW_EDGES, "°").items()))
+        read = worst(np.max, lambda x: abs(x.pitch_degrees.get("raw", np.nan)))
+        conditions[PITCH] = _bins(read, _PITCH_EDGES, "°")
+    elif pitches.any():
+        towards = yaws <= _PITCHED_YAW_DEGREES
+        conditions[PITCH] = {f"{x:+g}°": (pitches == x) & towards for x in np.unique(pitches)}
+    warned = [{name for look in its_looks for name in look.warnings} for its_looks in looks]
+    found = worst(np.all, lambda x: x.status == "ok")
+    seen = {
+        "face size": _bins(worst(np.min, lambda x: x.face_pixels), _SIZE_EDGES, " px"),
+        "confidence": _bins(worst(np.min, lambda x: x.confidence), _CONFIDENCE_EDGES, ""),
+        "warning": {NO_FACE: ~found, "none": found & [not x for x in warned]}
+        | {name: found & [name in x for x in warned] for name in trust.EXPLANATIONS},
+    }
     main = headline(protocol)
-    by_yaw = {f"{x:g}°": (labelled == x) & (pitches == 0) for x in np.unique(labelled)[::-1]}
-    conditions = {YAW: by_yaw if protocol.gallery else dict(reversed(_bins(yaws, _YAW_EDGES, "°")))}
-    if pitches.any():
-        conditions[PITCH] = {f"{x:+g}°": pitches == x for x in np.unique(pitches)}
-    conditions[FACE_SIZE] = {name: x & main for name, x in _bins(sizes, _SIZE_EDGES, " px")}
-    return conditions
+    return conditions | {k: {name: x & main for name, x in v.items()} for k, v in seen.items()}
 
 
 def listed(file: Path, protocol: Protocol) -> dict[str, Groups]:
@@ -56,9 +77,9 @@ def _labelled_angles(protocol: Protocol) -> tuple[np.ndarray, np.ndarray]:
     return np.abs([x.yaw_degrees for x in labels]), np.array([x.pitch_degrees for x in labels])
 
 
-def _bins(values: np.ndarray, edges: Sequence[int], unit: str) -> list[tuple[str, np.ndarray]]:
-    bins = [(NO_FACE, np.isnan(values))]
+def _bins(values: np.ndarray, edges: Sequence[float], unit: str) -> Groups:
+    bins = {NO_FACE: np.isnan(values)}
     for low, high in zip(edges, [*edges[1:], np.inf], strict=True):
         name = f"{low}-{high}{unit}" if high < np.inf else f"from {low}{unit}"
-        bins.append((name, (low <= values) & (values < high)))
+        bins[name] = (low <= values) & (values < high)
     return bins

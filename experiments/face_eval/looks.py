@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
+from face_core import trust
 from face_core.exports import Model
 from face_data import alignment, parallel, pictures
 from face_data.errors import PictureError
@@ -35,8 +36,11 @@ class Look:
     status: str = "ok"
     face_pixels: float = math.nan
     given_yaw_degrees: float = math.nan  # By the chosen pose source; NaN if the network's stood.
+    confidence: float = math.nan
+    warnings: tuple[str, ...] = ()
     # Each of these has the keys raw and, with a model, frontalized.
     yaw_degrees: dict[str, float] = field(default_factory=dict)
+    pitch_degrees: dict[str, float] = field(default_factory=dict)
     embeddings: dict[str, np.ndarray] = field(default_factory=dict)
     faces: dict[str, np.ndarray] = field(default_factory=dict)
 
@@ -76,7 +80,7 @@ class Observer:
         try:
             picture = pictures.read(shot.path)
             face = self.finder(picture, centred=True)
-            if 0 < (scale := shot.face_pixels / max(face.box[3] - face.box[1], 1)) < 1:
+            if 0 < (scale := shot.face_pixels / max(face.height_pixels, 1)) < 1:
                 picture = cv2.resize(
                     picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA
                 )
@@ -84,7 +88,10 @@ class Observer:
         except PictureError as error:
             return Look(error.status), None
         look = Look(
-            face_pixels=face.box[3] - face.box[1],
+            face_pixels=face.height_pixels,
+            confidence=face.confidence,
+            warnings=trust.warnings(face),
+            pitch_degrees={"raw": face.pitch_degrees},
             given_yaw_degrees=self.pose(face.crop, self.labels[shot.path].yaw_degrees),
             yaw_degrees={"raw": face.yaw_degrees},
             faces={"raw": alignment.centre(face.crop)},
@@ -96,7 +103,8 @@ class Observer:
         outputs = model(np.stack([look.faces["raw"] for look in looks]), np.array(yaws))
         patches = []
         for look, output in zip(looks, outputs, strict=True):
-            points, look.yaw_degrees["frontalized"] = self.finder.read_aligned(output)
+            points, yaw, pitch = self.finder.read_aligned(output)
+            look.yaw_degrees["frontalized"], look.pitch_degrees["frontalized"] = yaw, pitch
             look.faces["frontalized"] = output
             patches.append(self.judge.cut_output(output, points))
         return patches

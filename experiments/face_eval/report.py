@@ -163,18 +163,19 @@ def notes(results: Mapping[str, Any]) -> list[str]:
 def _breakdown(rows: Mapping[str, Any], condition: str) -> Table:
     groups = {name: row["by"][condition] for name, row in rows.items()}
     outputs = groups.get("frontalized", groups["raw"])
+    angle = conditions.PITCH if condition == conditions.PITCH else conditions.YAW
     lines = [
         [
             group,
             str(raw["trials"]),
             str(raw["failed"]),
             *(interval(its[group]["accuracy"]) for its in groups.values()),
-            _degrees(outputs[group]["yaw_left_degrees"]),
+            _degrees(outputs[group][f"{angle}_left_degrees"]),
         ]
         for group, raw in groups["raw"].items()
     ]
     names = [ROW_NAMES[name] for name in rows]
-    header = [condition.capitalize(), "Trials", "Failed", *names, "Yaw left"]
+    header = [condition.capitalize(), "Trials", "Failed", *names, f"Median {angle} left"]
     return Table(f"Accuracy by {condition}, measured here (%)", header, lines)
 
 

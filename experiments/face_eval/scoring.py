@@ -40,11 +40,8 @@ class Scoring:
         self.outcomes = {x: self._outcome(*ROWS[x]) for x in (names if len(seen) > 1 else ["raw"])}
 
     def conditions(self) -> dict[str, Groups]:
-        """A pair goes by the more turned and the smaller of its faces."""
         sides = [self._probes] if self._gallery else [self._probes, self._references]
-        yaws = np.max([self._yaws(side, "raw") for side in sides], 0)
-        sizes = np.min([[look.face_pixels for look in side] for side in sides], 0)
-        return conditions.measured(self._protocol, yaws, sizes)
+        return conditions.measured(self._protocol, list(zip(*sides, strict=True)))
 
     def rows(self, groups: Mapping[str, Groups]) -> dict[str, Any]:
         """Every figure of every row, ready for JSON."""
@@ -72,27 +69,24 @@ class Scoring:
             return unit(self._embeddings(looks, "raw") + self._embeddings(looks, "frontalized"))
         return np.stack([look.embeddings.get(kind, self._missing) for look in looks])
 
-    def _yaws(self, looks: list[Look], kind: str) -> np.ndarray:
-        return np.abs([look.yaw_degrees.get(kind, np.nan) for look in looks])
-
     def _row(self, name: str, groups: Mapping[str, Groups]) -> dict[str, Any]:
         outcome, main = self.outcomes[name], self.headline
         gain = outcome.correct.astype(float) - self.outcomes["raw"].correct
-        yaws = self._yaws(self._probes, ROWS[name][0])
+        kind = ROWS[name][0]
+        yaws = np.abs([look.yaw_degrees.get(kind, np.nan) for look in self._probes])
+        pitches = np.array([look.pitch_degrees.get(kind, np.nan) for look in self._probes])
         failed, people = np.isnan(outcome.similarity), self._people
 
         def figures(chosen: np.ndarray) -> dict[str, Any]:
-            left, likeness = (
-                yaws[chosen & ~failed],
-                outcome.similarity[chosen & ~failed & self.same],
-            )
+            seen = chosen & ~failed
             return {
                 "trials": int(chosen.sum()),
                 "failed": int(failed[chosen].sum()),
                 "accuracy": intervals.share(outcome.correct[chosen], people[chosen]),
                 "gain": intervals.difference(gain[chosen], people[chosen]),
-                "yaw_left_degrees": _rounded(np.median(left) if len(left) else np.nan),
-                "likeness": _rounded(np.mean(likeness) if len(likeness) else np.nan),
+                "yaw_left_degrees": _median(yaws[seen]),
+                "pitch_left_degrees": _median(pitches[seen]),
+                "likeness": _median(outcome.similarity[seen & self.same]),
             }
 
         # Both kinds of pair move the AUC, each by its own placements: twice their pooled error.
@@ -113,6 +107,10 @@ class Scoring:
                 for person in np.unique(people[main])
             },
         }
+
+
+def _median(values: np.ndarray) -> float | None:
+    return _rounded(np.median(values)) if len(values) else None
 
 
 def _rounded(value: Any) -> float | None:

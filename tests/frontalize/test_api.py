@@ -1,3 +1,4 @@
+import dataclasses
 import json
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 from PIL import Image
 
 import frontalize
+from face_core import trust
 from face_data import pictures, portrait
 
 
@@ -71,3 +73,13 @@ def test_the_users_own_files_are_never_overwritten(run, crop, landscape, tmp_pat
 def test_earlier_outputs_are_not_taken_for_photos(run, crop, tmp_path, save):
     save(tmp_path / "a.jpg", crop)
     assert run(tmp_path, tmp_path / "out", sheet=True) == run(tmp_path, tmp_path / "out")
+
+
+def test_a_result_says_when_not_to_trust_it(frontalizer, photo, crop):
+    small = np.asarray(Image.fromarray(photo).reduce(8))
+    results = frontalizer.many([photo, small, portrait.turned(crop, 75)])
+    plain, tiny, turned = (result.warnings for result in results)
+    assert (plain, tiny[:1], turned[:1]) == ((), ("small_face",), ("far_turned",))
+    face = frontalizer.finder(photo)
+    doubtful = dataclasses.replace(face, pitch_degrees=-28, confidence=0.92)
+    assert trust.warnings(doubtful) == ("steep_pitch", "weak_detection")

@@ -26,7 +26,15 @@ def test_each_bad_input_gets_one_line_and_the_rest_are_done(
         "unreadable",
         "ok",
     ]
-    assert set(records[4]) == {"input", "status", "output", "box", "yaw_degrees"}
+    assert set(records[4]) == {
+        "input",
+        "status",
+        "output",
+        "box",
+        "yaw_degrees",
+        "pitch_degrees",
+        "warnings",
+    }
     assert set(records[0]) == {*records[4], "error"}
 
 
