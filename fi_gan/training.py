@@ -10,7 +10,7 @@ from pathlib import Path
 import keras
 import tensorflow as tf
 
-from face_core import experts, loop
+from face_core import experts, identities, loop
 from face_core.experts import Expert
 from face_core.runs import Run
 from face_core.validation import Validation
@@ -54,6 +54,7 @@ def batches(
         synthetic_share=s.synthetic_share,
         loose_share=s.loose_share,
         max_pitch_degrees=s.max_pitch_degrees,
+        are_albums=functools.partial(identities.mixed, corpus),
     )
     return functools.partial(mixed.batches, s.batch_size, s.seed)
 

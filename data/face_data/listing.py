@@ -7,6 +7,8 @@ import math
 import os
 import re
 import unicodedata
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from face_data import tables
@@ -37,7 +39,11 @@ def read(file: Path) -> dict[Path, Label]:
             raise line.error(f"{line.cells['path']} is listed twice, with different labels")
     if not any(map(os.path.isfile, labels)):
         raise lines[0].error(f"{paths[0]} does not exist, nor does any other listed picture")
-    return labels
+    sizes = Counter((x.person, x.sitting) for x in labels.values())
+    return {  # A picture alone in its sitting has no partner, and counts as any other photo.
+        path: x if sizes[x.person, x.sitting] > 1 else replace(x, sitting="")
+        for path, x in labels.items()
+    }
 
 
 def _label(line: tables.Line, spellings: dict[str, str]) -> Label:

@@ -6,8 +6,9 @@ frontal photo of that person, which shows who they are but not what the output s
 
 from __future__ import annotations
 
+import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import tensorflow as tf
@@ -30,7 +31,9 @@ class MixedSampler:
         synthetic_share: float,
         loose_share: float,
         max_pitch_degrees: float,
+        are_albums: Callable[[list[list[int]]], bool] = lambda _: False,
     ) -> None:
+        """`are_albums` is asked about the frontal photos of each of a plain folder's people."""
         self._corpus, self._pairs, self._max_pitch_degrees = corpus, pairs, max_pitch_degrees
         rows = corpus.rows
         self._yaws = np.array([row.yaw_degrees for row in rows])
@@ -38,7 +41,12 @@ class MixedSampler:
         for index in pairs.turnable:
             self._fronts[rows[index].person].append(index)
         turned = (i for i in pairs.indices if abs(rows[i].yaw_degrees) >= _TURNED_DEGREES)
-        self.loose = np.array([i for i in turned if rows[i].person in self._fronts], int)
+        loose = [index for index in turned if rows[index].person in self._fronts]
+        folders = {rows[i].person for i in loose if rows[i].person.startswith("folder/")}
+        if loose_share and are_albums([self._fronts[person] for person in sorted(folders)]):
+            print("Subfolders mix different people, so they give no loose pairs.", file=sys.stderr)
+            loose = [index for index in loose if rows[index].person not in folders]
+        self.loose = np.array(loose, int)
         wanted = [synthetic_share, 1 - synthetic_share - loose_share, loose_share]
         present = np.array([len(pairs.turnable), len(pairs.real), len(self.loose)]) > 0
         self._shares = _chances(np.maximum(wanted, 1e-9) * present)

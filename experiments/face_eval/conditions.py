@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -57,19 +58,30 @@ def measured(protocol: Protocol, looks: Sequence[Sequence[Look]]) -> dict[str, G
 
 
 def listed(file: Path, protocol: Protocol) -> dict[str, Groups]:
-    """By each further column of a CSV list of people, going by the probe's person."""
-    names = [tables.key(protocol.labels[trial.probe].person) for trial in protocol.trials]
+    """By each further column of a CSV list of people, going by the probe.
+
+    A line with a `file` speaks of the person's picture whose path ends so, and overrides the rest.
+    """
     people.listed(file, protocol.dataset, {label.person for label in protocol.labels.values()})
-    lines = {
-        tables.key(x.cells["person"]): x.cells for x in people.lines_about(file, protocol.dataset)
+    owners = np.array([tables.key(protocol.labels[x.probe].person) for x in protocol.trials])
+    paths = [trial.probe.as_posix().casefold() for trial in protocol.trials]
+    columns: dict[str, np.ndarray] = defaultdict(lambda: np.full(len(paths), "", object))
+    for line in sorted(people.lines_about(file, protocol.dataset), key=_ending):
+        own = np.flatnonzero(owners == tables.key(line.cells["person"]))
+        meant = [index for index in own if paths[index].endswith(_ending(line))]
+        for column, value in line.cells.items():
+            if value and column not in ("", "dataset", "person", "file"):
+                columns[f"listed {column}"][meant] = value.casefold()
+    main = headline(protocol)
+    return {
+        name: {x: (values == x) & main for x in np.unique(values) if x}
+        for name, values in columns.items()
     }
-    conditions, main = {}, headline(protocol)
-    for column in (x for x in next(iter(lines.values())) if x not in ("", "dataset", "person")):
-        values = np.array([lines.get(name, {}).get(column, "").casefold() for name in names])
-        conditions[f"listed {column}"] = {
-            str(x): (values == x) & main for x in np.unique(values) if x
-        }
-    return conditions
+
+
+def _ending(line: tables.Line) -> str:
+    name = line.cells.get("file", "").replace("\\", "/").casefold()
+    return name and "/" + name.lstrip("./")
 
 
 def _labelled_angles(protocol: Protocol) -> tuple[np.ndarray, np.ndarray]:

@@ -75,6 +75,7 @@ class Scoring:
         kind = ROWS[name][0]
         yaws = np.abs([look.yaw_degrees.get(kind, np.nan) for look in self._probes])
         pitches = np.array([look.pitch_degrees.get(kind, np.nan) for look in self._probes])
+        pitches = pitches if self._gallery else np.abs(pitches)  # Only labels group them by sign.
         failed, people = np.isnan(outcome.similarity), self._people
 
         def figures(chosen: np.ndarray) -> dict[str, Any]:

@@ -51,6 +51,11 @@ def test_people_whose_names_differ_stay_apart(read):
     assert [x.person for x in labels.values()] == ["1_11", "11_1"]
 
 
+def test_a_sitting_needs_two_pictures(read):
+    labels = read("path,person,sitting\nfaces/Ann/1.jpg,a,x\nfaces/Ann/2.jpg,a,X\n1.jpg,b,x\n")
+    assert [x.sitting for x in labels.values()] == ["x", "x", ""]
+
+
 def test_landmarks_are_read_in_order(read):
     labels = read(f"path,person,{POINTS}\n1.jpg,a,1,2,3,4,5,6,7,8,9,10.5\nfaces/Ann/1.jpg,b\n")
     assert [x.points for x in labels.values()] == [(1, 2, 3, 4, 5, 6, 7, 8, 9, 10.5), ()]

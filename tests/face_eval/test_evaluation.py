@@ -81,7 +81,9 @@ def test_labels_can_be_the_yaw_that_a_model_is_given(options):
 def test_failures_are_errors_and_names_stay_text(options, shipped, tmp_path, save):
     shutil.copytree(options.source, tmp_path / "source" / MARKUP)
     save(next(tmp_path.rglob("201_01_01_200_07.png")), np.zeros((160, 160, 3), np.uint8))
-    (tmp_path / "people.csv").write_text(f"dataset,person,hat\nmultipie,202,{MARKUP}\n")
+    (tmp_path / "people.csv").write_text(
+        f"dataset,person,file,hat\nmultipie,202,20_0\\202_02_01_200_06.PNG,no\nmultipie,202,,{MARKUP}\n"
+    )
     changes = {"source": tmp_path / "source", "conditions": tmp_path / "people.csv"}
     report = Evaluator(dataclasses.replace(options, **changes))(
         dataclasses.replace(shipped, name=MARKUP)
@@ -89,7 +91,7 @@ def test_failures_are_errors_and_names_stay_text(options, shipped, tmp_path, sav
     assert list(report.results["failures"].values()) == ["no_face"]
     for row in report.results["rows"].values():
         assert (row["failed"], row["by"]["yaw"]["60°"]["accuracy"]["value"]) == (1, 75)
-        assert row["by"]["listed hat"][MARKUP]["trials"] == 6
+        assert {k: x["trials"] for k, x in row["by"]["listed hat"].items()} == {MARKUP: 5, "no": 1}
 
     report.write(tmp_path / "out")
     images, texts, parser = [], [], HTMLParser()

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from face_core import updates
-from face_data import portrait, storage
+from face_data import pictures, portrait, storage
 from face_data.corpus import Row
 from face_data.errors import UserError
 from fi_gan import fine_tuning, trained, training
@@ -83,6 +83,23 @@ def test_all_three_kinds_and_every_loss_run_in_one_xla_step(crop):
     history = model.fit(batches(range(2)), shuffle=False, verbose=0).history
     assert all(0 < abs(history[f"loss/{name}"][0]) < 100 for name in SETTINGS.loss_weights)
     assert float(model.g_optimizer.learning_rate) == pytest.approx(SETTINGS.learning_rate)
+
+
+def test_an_album_of_different_people_gives_no_loose_pairs(london, finder):
+    paths = [
+        next(london.glob(f"{x}_front/{who}_*"))
+        for who in ("001", "004")
+        for x in ("neutral", "smiling")
+    ]
+    crops = np.stack([finder(pictures.read(path)).crop for path in paths])
+
+    def loose_pairs(fronts):
+        rows = [Row("folder/a", "", "", yaw) for yaw in (0, 0, 60)]
+        corpus = SimpleNamespace(rows=rows, crops=lambda indices: crops[[*fronts, 0]][indices])
+        batches = training.batches(SETTINGS, corpus, training.samplers(SETTINGS, corpus)[0])
+        return batches(range(1)).element_spec["loose"].shape[0]
+
+    assert (loose_pairs([0, 1]), loose_pairs([0, 2])) == (1, 0)
 
 
 def test_a_warp_setting_is_refused_for_the_papers_generator():
