@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from face_data.faces import AlignedFace
 
-_SMALL_PIXELS, _FAR_DEGREES, _STEEP_DEGREES, _WEAK_CONFIDENCE = 40, 60, 20, 0.97
+_SMALL_PIXELS, _FAR_DEGREES, _STEEP_DEGREES, _WEAK_CONFIDENCE = 48, 60, 15, 0.97
 
 EXPLANATIONS = {
     "small_face": f"the face is under {_SMALL_PIXELS} px high, so its detail is guessed",
     "far_turned": f"the face is turned by {_FAR_DEGREES} degrees or more, so half of it is guessed",
-    "steep_pitch": f"the face is tilted by {_STEEP_DEGREES} degrees or more, and some tilt remains",
+    "steep_pitch": f"the face is tilted by {_STEEP_DEGREES} degrees or more, which costs likeness",
     "weak_detection": "the detector was unsure, so the face may be hidden or misplaced",
 }
 

@@ -18,8 +18,8 @@ Groups = dict[str, np.ndarray]  # A group's name -> which trials belong to it.
 
 YAW, PITCH = "yaw", "pitch"
 NO_FACE = "no face"
-_YAW_EDGES, _SIZE_EDGES = (0, 15, 30, 45, 60, 75), (0, 24, 40, 64, 96, 128)
-_PITCH_EDGES, _CONFIDENCE_EDGES = (0, 10, 20, 30), (0, 0.9, 0.97, 0.99, 0.999)
+_YAW_EDGES, _SIZE_EDGES = (0, 15, 30, 45, 60, 75), (0, 32, 48, 64, 96, 128)
+_PITCH_EDGES, _CONFIDENCE_EDGES = (0, 10, 15, 20, 30), (0, 0.9, 0.97, 0.99, 0.999)
 _PITCHED_YAW_DEGREES = 45  # Further round, a tilt shows mostly as a roll, which alignment undoes.
 
 

@@ -24,7 +24,7 @@ def test_london_profiles_are_found_turned_and_recognised(london, asset, finder, 
     raw, ours = (results["rows"][name]["by"]["yaw"]["90°"] for name in ("raw", "frontalized"))
     assert (results["question"]["people"], ours["trials"], ours["failed"]) == (20, 80, 0)
     assert ours["yaw_left_degrees"] <= 6
-    assert raw["accuracy"]["value"] < 50 < 85 <= ours["accuracy"]["value"]
+    assert raw["accuracy"]["value"] < 50 < 90 <= ours["accuracy"]["value"]
     assert results["shuffled_labels"]["low"] < 5 < results["shuffled_labels"]["high"]
     for person in results["rows"]["raw"]["by_person"]:
         for path in london.glob(f"*_profile/{person}_*"):

@@ -3,11 +3,12 @@ import json
 
 import numpy as np
 import pytest
+import tensorflow as tf
 from PIL import Image
 
 import frontalize
 from face_core import trust
-from face_data import pictures, portrait
+from face_data import alignment, pictures, portrait, synthesis, tensors
 
 
 @pytest.fixture
@@ -83,3 +84,13 @@ def test_a_result_says_when_not_to_trust_it(frontalizer, photo, crop):
     face = frontalizer.finder(photo)
     doubtful = dataclasses.replace(face, pitch_degrees=-28, confidence=0.92)
     assert trust.warnings(doubtful) == ("steep_pitch", "weak_detection")
+
+
+def test_a_frontal_face_stays_and_a_tilted_one_is_levelled(frontalizer, crop):
+    crops, heads = np.stack([crop] * 3), tf.zeros((3, synthesis.HEAD_TRAITS))
+    view = synthesis.view(tf.zeros(3), heads, tf.constant([0.0, -25, 25]))
+    faces = alignment.centre(tensors.to_pixels(synthesis.paint(crops, view.sources, crops)).numpy())
+    outputs = frontalizer.model(faces, np.zeros(3))
+    before, after = (np.abs(x - faces[0].astype(int)).mean((1, 2, 3)) for x in (faces, outputs))
+    assert after[0] < 8
+    assert np.all(after[1:] < 0.75 * before[1:])
