@@ -153,6 +153,7 @@ class WarpGenerator(Network):
         painted, logits = tf.split(self.paint(self.head(x, training=training)), 2, -1)
         own, mirrored, _ = tf.split(tf.nn.softmax(logits - 10 * out_of_sight(yaw_radians)), 3, -1)
         output = own * moved + mirrored * tf.reverse(moved, [2]) + painted
+        output += _behind_the_head(yaw_radians) * (tf.reverse(output, [2]) - output)
         return Parts(output, flows, painted, features)
 
 
@@ -170,6 +171,18 @@ def _move(maps: tf.Tensor, flow: tf.Tensor) -> tf.Tensor:
 def _with_mirror(x: tf.Tensor, moved: tf.Tensor) -> tf.Tensor:
     moved = tf.cast(moved, x.dtype)
     return tf.concat([x, moved, tf.reverse(moved, [2])], -1)
+
+
+def _behind_the_head(yaw_radians: tf.Tensor) -> tf.Tensor:
+    """(n, 1, 128, 1): 1 for the columns that a turned face cannot show at all.
+
+    Left to itself, G fills them with scraps of the photo's background. The edge moves in from the
+    far ear at 11 degrees to the nose at 50.
+    """
+    yaw = yaw_radians[:, None, None, None]
+    edge = tf.maximum(110 - 70 * (yaw - 0.2), FACE_SIDE / 2)
+    beyond = tf.sigmoid((np.arange(FACE_SIDE, dtype=np.float32)[:, None] - edge) / 3)
+    return beyond * tf.clip_by_value((yaw - 0.2) / 0.1, 0, 1)
 
 
 def out_of_sight(yaw_radians: tf.Tensor) -> tf.Tensor:

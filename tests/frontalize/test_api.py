@@ -94,3 +94,16 @@ def test_a_frontal_face_stays_and_a_tilted_one_is_levelled(frontalizer, crop):
     before, after = (np.abs(x - faces[0].astype(int)).mean((1, 2, 3)) for x in (faces, outputs))
     assert after[0] < 8
     assert np.all(after[1:] < 0.75 * before[1:])
+
+
+def test_no_background_leaks_into_the_far_cheek(frontalizer, crop):
+    view = synthesis.view(tf.constant([32.0]), tf.zeros((1, synthesis.HEAD_TRAITS)))
+    stripes = np.zeros_like(crop[None])
+    stripes[:, np.arange(160) % 8 < 4, :, 1] = 255
+    turned = np.where(view.sources[..., 2:] > 0, stripes, portrait.turned(crop, 32))
+    face = alignment.centre(turned)
+    before, after = (
+        x[0, 40:110].astype(int) for x in (face, frontalizer.model(face, np.array([32])))
+    )
+    assert np.mean(before[..., 1] > before[..., 0] + 40) > 0.05
+    assert np.mean(after[..., 1] > after[..., 0] + 40) < 0.002
