@@ -177,12 +177,13 @@ def _behind_the_head(yaw_radians: tf.Tensor) -> tf.Tensor:
     """(n, 1, 128, 1): 1 for the columns that a turned face cannot show at all.
 
     Left to itself, G fills them with scraps of the photo's background. The edge moves in from the
-    far ear at 11 degrees to the nose at 50.
+    far ear at 11 degrees. From 46 to 57 the rule fades: G has learned to mirror by then, and an
+    exactly symmetric face is harder to recognise.
     """
     yaw = yaw_radians[:, None, None, None]
     edge = tf.maximum(110 - 70 * (yaw - 0.2), FACE_SIDE / 2)
     beyond = tf.sigmoid((np.arange(FACE_SIDE, dtype=np.float32)[:, None] - edge) / 3)
-    return beyond * tf.clip_by_value((yaw - 0.2) / 0.1, 0, 1)
+    return beyond * tf.clip_by_value(tf.minimum((yaw - 0.2) / 0.1, (1 - yaw) / 0.2), 0, 1)
 
 
 def out_of_sight(yaw_radians: tf.Tensor) -> tf.Tensor:

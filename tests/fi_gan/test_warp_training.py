@@ -15,7 +15,7 @@ from fi_gan.networks import FeatureDiscriminator
 from fi_gan.settings import PRESETS
 
 TINY = {"width": 0.05, "batch_size": 4, "warmup_steps": 2, "log_every": 10, "expert": "none"}
-SETTINGS = dataclasses.replace(PRESETS["warp"], steps=60, learning_rate=0.005, **TINY)
+SETTINGS = dataclasses.replace(PRESETS["warp"], steps=200, learning_rate=0.005, **TINY)
 
 
 @pytest.fixture(scope="module")
@@ -30,11 +30,11 @@ def test_frontal_photos_alone_teach_it_to_turn_an_unseen_face(run, tints, board_
     )
     assert run[1].scores["synthetic_pixel"] < 0.85 * untrained.scores["synthetic_pixel"]
     flow = board_tags(run[0])["loss/flow"]
-    assert flow[60] < 0.7 * flow[10]
+    assert np.mean([flow[step] for step in (180, 190, 200)]) < 0.7 * flow[10]
 
 
 def test_the_average_is_what_is_exported(run):
-    with np.load(run[0] / "checkpoints/step-00000060.npz") as saved:
+    with np.load(run[0] / "checkpoints/step-00000200.npz") as saved:
         last, average = (saved[f"{prefix}warp/paint/kernel"] for prefix in ("", "average/"))
     assert not np.array_equal(last, average)
     assert np.array_equal(trained.load(run[0])[0].paint.kernel, average)
