@@ -18,6 +18,8 @@ setup(
     install_requires=[
         "absl-py>=2.1",
         "array-record>=0.8; platform_system != 'Windows'",
+        "av>=14.2",
+        "filelock>=3.15",
         "importlib-resources",  # tensorflow-datasets imports it without asking for it.
         "jinja2>=3.1",
         "joblib>=1.4",
@@ -25,8 +27,9 @@ setup(
         "matplotlib>=3.9",
         "mtcnn==1.0.0",  # Its networks and weight files are used directly.
         "numpy>=2.2",
-        "opencv-python-headless>=4.10",
+        "opencv-python-headless>=4.11",
         "pillow>=11",
+        "pillow-heif>=1.1",
         "scikit-learn>=1.5",
         "scipy>=1.13",
         "tensorboard>=2.22",
@@ -42,8 +45,11 @@ setup(
         "dev": [
             "face-frontalization[train]",
             "build",
+            "hypothesis",
+            "import-linter",
             "mypy",
             "pytest",
+            "pytest-xdist",
             "ruff",
             "setuptools>=77",
             "types-tqdm",

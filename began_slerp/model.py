@@ -10,8 +10,9 @@ import tensorflow as tf
 from began_slerp import framing, losses
 from began_slerp.networks import Networks
 from began_slerp.settings import Settings
-from face_core import compute, updates
-from face_core.loop import Logs
+from face_core.model import Gan, Logs
+from face_core.replicas import shared
+from face_core.updates import Adam
 from face_data import storage, tensors
 from face_data.singles import Faces
 
@@ -19,26 +20,21 @@ _LOWEST_RATE = 2e-5
 _STARTER_RATE = 3e-4
 
 
-class Began(keras.Model):
-    """Trains on `Faces`, through `face_core.loop` or `fit`."""
+class Began(Gan):
+    """Trains on `Faces`."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(name="began")
         self.settings = settings
-        with compute.precision(settings.precision):
-            self.networks = Networks(settings)
+        self.networks = Networks(settings, settings.precision)
         self.generator, self.discriminator, self.starter = self.networks
-        self.g_optimizer = updates.adam(self.generator, settings.learning_rate, settings.beta_1)
-        self.d_optimizer = updates.adam(self.discriminator, settings.learning_rate, settings.beta_1)
-        self.starter_optimizer = updates.adam(self.starter, _STARTER_RATE, 0.9)
+        self.g_optimizer = Adam.of(self.generator, settings.learning_rate, settings.beta_1)
+        self.d_optimizer = Adam.of(self.discriminator, settings.learning_rate, settings.beta_1)
+        self.starter_optimizer = Adam.of(self.starter, _STARTER_RATE, 0.9)
         self.k = self.add_weight((), "zeros", trainable=False, name="k")
         self.steps_at_zero = self.add_weight((), "zeros", trainable=False, name="steps_at_zero")
         self.random = keras.random.SeedGenerator(settings.seed, name="latents")
         self.built = True
-
-    def compile(self, **options: Any) -> None:
-        """Takes Keras's options, such as `jit_compile`. The optimizers and losses are its own."""
-        super().compile(optimizer=self.g_optimizer, **options)
 
     def call(self, latents: tf.Tensor) -> tf.Tensor:
         """Latents in [-1, 1] -> (n, 64, 64, 3) uint8 faces."""
@@ -50,14 +46,14 @@ class Began(keras.Model):
         real = framing.of_training_faces(Faces(*faces), s.crop)
         latents = keras.random.uniform((tf.shape(real)[0], s.latent_size), -1, 1, seed=self.random)
         with tf.GradientTape(persistent=True) as tape:
-            fake = self.generator(latents)
-            real_error = losses.error(real, self.discriminator(real))
-            fake_error = losses.error(fake, self.discriminator(fake))
+            fake = shared(self.generator, latents)
+            real_error = losses.error(real, shared(self.discriminator, real))
+            fake_error = losses.error(fake, shared(self.discriminator, fake))
             d_loss = losses.discriminator(real_error, fake_error, self.k.value)
-            starter_loss = tf.reduce_mean(tf.square(self.starter(fake) - latents))
-        g_norm = updates.descend(tape, fake_error, self.generator, self.g_optimizer)
-        d_norm = updates.descend(tape, d_loss, self.discriminator, self.d_optimizer)
-        updates.descend(tape, starter_loss, self.starter, self.starter_optimizer)
+            starter_loss = tf.reduce_mean(tf.square(shared(self.starter, fake) - latents))
+        g_norm = self.g_optimizer.descend(tape, fake_error)
+        d_norm = self.d_optimizer.descend(tape, d_loss)
+        self.starter_optimizer.descend(tape, starter_loss)
 
         balance = losses.balance(real_error, fake_error, s.gamma)
         k = losses.next_k(self.k.value, balance, s.lambda_k)

@@ -10,7 +10,9 @@ import tensorflow as tf
 from keras import layers, ops
 
 from began_slerp.settings import Settings
+from face_core import compute
 from face_core.network import Network
+from face_core.settings import FLOAT32
 
 SIDE = 64
 _SHAPE = (SIDE, SIDE, 3)
@@ -149,16 +151,17 @@ class Starter(Network):
 class Networks:
     """The three networks of a model, built, with fresh weights."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, precision: str = FLOAT32) -> None:
         self.settings = settings
         sizes: dict[str, Any] = {"channels": settings.channels, "latent_size": settings.latent_size}
         options: dict[str, Any] = sizes | {
             "skips": settings.skip_connections,
             "vanishing": settings.vanishing_steps > 0,
         }
-        self.generator = Decoder(**options)
-        self.discriminator = Discriminator(growing=settings.growing_encoder, **options)
-        self.starter = Starter(**sizes)
+        with compute.precision(precision):
+            self.generator = Decoder(**options)
+            self.discriminator = Discriminator(growing=settings.growing_encoder, **options)
+            self.starter = Starter(**sizes)
         self.generator(tf.zeros((1, settings.latent_size)))
         self.discriminator(tf.zeros((1, *_SHAPE)))
         self.starter(tf.zeros((1, *_SHAPE)))

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from face_core.settings import Checked, LoopSettings, setting
+from face_core.settings import AUTO, Checked, LoopSettings, setting
 
 METHOD = "began_slerp"
 
@@ -28,15 +28,14 @@ class Settings(LoopSettings):
     turned_share: float = setting(0.0, "Share of faces that are turned synthetically.", high=1)
 
 
+_RECOMMENDED = Settings(steps=112_000, batch_size=16, precision=AUTO)
 PRESETS = {
-    "recommended": Settings(steps=112_000, batch_size=16),
-    "paper": Settings(steps=112_000, batch_size=16, learning_rate=1e-3),
-    "authors": Settings(
-        steps=112_000, batch_size=16, channels=64, latent_size=128, growing_encoder=False
-    ),
-    "small": Settings(
+    "recommended": _RECOMMENDED,
+    "paper": replace(_RECOMMENDED, learning_rate=1e-3),
+    "authors": replace(_RECOMMENDED, channels=64, latent_size=128, growing_encoder=False),
+    "small": replace(
+        _RECOMMENDED,
         steps=4000,
-        batch_size=16,
         channels=16,
         latent_size=32,
         growing_encoder=False,

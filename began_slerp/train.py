@@ -7,17 +7,17 @@ python -m began_slerp.train --preset=smoke --workdir=runs/smoke
 from __future__ import annotations
 
 from began_slerp.settings import PRESETS
-from face_core.trainer import TrainerFlags
+from face_core.trainer import ClusterFlags, TrainerFlags
 from face_data import cli
 
-FLAGS = TrainerFlags(PRESETS)
+FLAGS, CLUSTER = TrainerFlags(PRESETS), ClusterFlags()
 
 
 def main(_: list[str]) -> None:
     settings, corpus, workdir = FLAGS.open()
     from began_slerp import training
 
-    training.train(settings, corpus, workdir)
+    training.train(settings, corpus, workdir, cluster=CLUSTER.open())
     print(f"The run is in {workdir}")
 
 

@@ -11,28 +11,28 @@ from began_slerp.pipeline import Pipeline
 from began_slerp.settings import METHOD, Fit, Settings
 from face_core import exports
 from face_core.runs import Run
+from face_core.settings import BFLOAT16, FLOAT32
 from face_data import storage
 
 WEIGHTS = Path(__file__).parent / "weights" / "began.npz"
 
 
-def load(workdir: Path | None = None) -> tuple[Networks, dict[str, Any]]:
-    """The networks, in float32, and where they came from. Without a run, the shipped ones."""
+def load(workdir: Path | None = None, precision: str = FLOAT32) -> tuple[Networks, dict[str, Any]]:
+    """The networks, and where they came from. Without a run, the shipped ones."""
     if workdir is None:
         provenance = json.loads(WEIGHTS.with_suffix(".json").read_bytes())
-        networks = Networks(Settings(**provenance["settings"]))
+        networks = Networks(Settings(**provenance["settings"]), precision)
         storage.load_variables(WEIGHTS, storage.by_path(*networks))
         return networks, provenance
     run = Run(workdir, METHOD, Settings)
-    networks = Networks(run.settings)
+    networks = Networks(run.settings, precision)
     return networks, run.provenance(run.restore(storage.by_path(*networks)))
 
 
 def export(workdir: Path | None, output: Path, how: Fit) -> int:
     """Export the whole fit-and-Slerp pipeline, and return the step that it was trained to."""
-    networks, provenance = load(workdir)
-    variables = storage.by_path(*networks).values()
+    networks, provenance = load(workdir, BFLOAT16)
     exports.save(
-        Pipeline(networks, how).frontalize, variables, output, provenance | {"fit": vars(how)}
+        Pipeline(networks, how).frontalize, [*networks], output, provenance | {"fit": vars(how)}
     )
     return int(provenance["step"])

@@ -12,6 +12,7 @@ from began_slerp import validation
 from began_slerp.model import Began
 from began_slerp.settings import METHOD, Settings
 from face_core import loop
+from face_core.cluster import Cluster
 from face_core.runs import Run
 from face_core.validation import Validation
 from face_data import splits
@@ -20,7 +21,9 @@ from face_data.errors import UserError
 from face_data.singles import FaceSampler
 
 
-def train(settings: Settings, corpus: Corpus, workdir: Path) -> Validation:
+def train(
+    settings: Settings, corpus: Corpus, workdir: Path, *, cluster: Cluster | None = None
+) -> Validation:
     """Start or resume a run, and return its last validation."""
     if (settings.crop == "celeba") != (corpus.crop == "celeba"):
         raise UserError("--crop=celeba must be given both to prepare and to train, or to neither")
@@ -28,9 +31,11 @@ def train(settings: Settings, corpus: Corpus, workdir: Path) -> Validation:
     if not held_out:
         print("Nobody is held out, so validation uses training people.", file=sys.stderr)
     training = FaceSampler(corpus, kept, mirror=settings.mirror, turned_share=settings.turned_share)
-    run = Run.start(workdir, METHOD, settings, corpus.fingerprints, training.people())
     (faces,) = FaceSampler(corpus, held_out or kept).batches(validation.COUNT, 0, range(1))
-    keras.utils.set_random_seed(settings.seed)
-    model = Began(settings)
     batches = functools.partial(training.batches, settings.batch_size, settings.seed)
-    return loop.train(run, model, batches, lambda: validation.validate(model, faces))
+    cluster, record = cluster or Cluster(), (corpus.fingerprints, training.people())
+    keras.utils.set_random_seed(settings.seed)
+    with cluster.watched(), Run.start(workdir, METHOD, settings, *record, (), cluster) as run:
+        with cluster.strategy.scope():
+            model = Began(settings)
+        return loop.train(run, model, batches, lambda: validation.validate(model, faces), cluster)

@@ -25,10 +25,11 @@ def validate(model: Began, faces: Faces) -> Validation:
         "samples": grid(*np.split(samples, COUNT // _COLUMNS)),
         "reconstructions": grid(real[:_COLUMNS], rebuilt[:_COLUMNS]),
     }
-    scores = {"reconstruction": pixel_error(rebuilt, real), "k_t": float(model.k)}
+    scores = {"reconstruction": pixel_error(rebuilt, real), "k_t": float(model.k.numpy())}
+    steps_at_zero = float(model.steps_at_zero.numpy())
     stuck = (
-        f"k_t has been 0 for {float(model.steps_at_zero):.0f} steps, so D ignores G's faces. "
+        f"k_t has been 0 for {steps_at_zero:.0f} steps, so D ignores G's faces. "
         "It should rise early; a higher --gamma or a lower --learning_rate helps."
     )
-    warnings = (stuck,) if float(model.steps_at_zero) >= _LONG_STAY else ()
+    warnings = (stuck,) if steps_at_zero >= _LONG_STAY else ()
     return Validation(scores, pictures, diversity(samples), diversity(real), warnings)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import tensorflow as tf
@@ -11,17 +12,23 @@ from face_core.validation import Validation
 
 
 class Board:
-    def __init__(self, folder: Path) -> None:
-        self._writer = tf.summary.create_file_writer(str(folder / "tensorboard"))
+    def __init__(self, folder: Path | None) -> None:
+        """Without a folder, it writes nothing."""
+        with _as_os_errors():
+            self._writer = (
+                tf.summary.create_file_writer(str(folder / "tensorboard"))
+                if folder
+                else tf.summary.create_noop_writer()
+            )
 
     def scalars(self, step: int, values: Mapping[str, float]) -> None:
-        with self._writer.as_default(step):
+        with _as_os_errors(), self._writer.as_default(step):
             for name, value in values.items():
                 tf.summary.scalar(name, value)
-        self._writer.flush()
+            self._writer.flush()
 
     def validation(self, step: int, result: Validation) -> None:
-        with self._writer.as_default(step):
+        with _as_os_errors(), self._writer.as_default(step):
             for name, picture in result.pictures.items():
                 tf.summary.image(name, picture[None])
         scores = {f"validation/{name}": value for name, value in result.scores.items()}
@@ -33,4 +40,14 @@ class Board:
         self.scalars(step, scores | diversity)
 
     def close(self) -> None:
-        self._writer.close()
+        with contextlib.suppress(tf.errors.OpError):  # Every entry was flushed, or has failed.
+            self._writer.close()
+
+
+@contextlib.contextmanager
+def _as_os_errors() -> Iterator[None]:
+    try:
+        yield
+    except tf.errors.OpError as error:
+        cause = error.message.splitlines()[0].rpartition("; ")[2]
+        raise OSError(f"TensorBoard's log cannot be written: {cause}") from None

@@ -1,27 +1,61 @@
-"""How arithmetic is carried out."""
+"""How arithmetic is carried out, chosen for the device."""
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterator
+import os
+import platform
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import keras
 import tensorflow as tf
 
+from face_core.settings import AUTO, BFLOAT16, FLOAT32
+
+_AMPERE = 8, 0
+_CPU_FEATURES = {"avx512_bf16", "amx_bf16"}
+
+
+def on_gpu() -> bool:
+    return bool(tf.config.get_visible_devices("GPU"))
+
 
 def compiled(function: Callable[..., Any]) -> Any:
     """A `tf.function`, under XLA if there is a GPU. On a CPU, oneDNN's kernels are faster."""
-    on_gpu = bool(tf.config.list_logical_devices("GPU"))
-    return tf.function(function, jit_compile=on_gpu, autograph=False)
+    return tf.function(function, jit_compile=on_gpu(), autograph=False)
+
+
+def resolved(policy: str) -> str:
+    """`auto` is bfloat16 where the hardware multiplies in it. Elsewhere it would be slower."""
+    if policy != AUTO:
+        return policy
+    if cards := tf.config.get_visible_devices("GPU"):
+        details = map(tf.config.experimental.get_device_details, cards)
+        native = all(x.get("compute_capability", (0, 0)) >= _AMPERE for x in details)
+    else:
+        native = (
+            platform.system() == "Linux"
+            and os.environ.get("TF_ENABLE_ONEDNN_OPTS") != "0"
+            and not _CPU_FEATURES.isdisjoint(Path("/proc/cpuinfo").read_text().split())
+        )
+    return BFLOAT16 if native else FLOAT32
 
 
 @contextlib.contextmanager
 def precision(policy: str) -> Iterator[None]:
-    """Layers made in here compute under this Keras dtype policy. Their weights stay float32."""
+    """Layers made in here compute under this policy. Their weights stay float32."""
     earlier = keras.config.dtype_policy()
-    keras.config.set_dtype_policy(policy)
+    keras.config.set_dtype_policy(resolved(policy))
     try:
         yield
     finally:
         keras.config.set_dtype_policy(earlier)
+
+
+def widen(networks: Iterable[keras.Model]) -> None:
+    """Have networks that were made in bfloat16 compute in float32 from now on."""
+    for network in networks:
+        for layer in network._flatten_layers():
+            layer.dtype_policy = FLOAT32

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import keras
 import numpy as np
 import tensorflow as tf
 
+from face_core import compute
+from face_core.settings import BFLOAT16, FLOAT32
 from face_data import storage
 from face_data.alignment import FACE_SIDE
 from face_data.errors import UserError
@@ -20,6 +23,7 @@ FORMAT = storage.Format("an export", "export.json", 1)
 Frontalize = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]
 Model = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
+_SIGNATURES = {FLOAT32: "serving_default", BFLOAT16: "serving_bfloat16"}
 _INPUTS = (
     tf.TensorSpec((None, FACE_SIDE, FACE_SIDE, 3), tf.uint8, "faces"),
     tf.TensorSpec((None,), tf.float32, "yaw_degrees"),
@@ -32,20 +36,30 @@ def live(frontalize: Frontalize) -> Model:
 
 
 def save(
-    frontalize: Frontalize, variables: Iterable[Any], folder: Path, provenance: Mapping[str, Any]
+    frontalize: Frontalize,
+    networks: Sequence[keras.Model],
+    folder: Path,
+    provenance: Mapping[str, Any],
 ) -> None:
-    """Write an export. It may replace an earlier export of the same run, and nothing else."""
-    if not FORMAT.holds(folder):
-        FORMAT.require_free(folder)
-    elif FORMAT.read(folder)["run"] != provenance["run"]:
-        raise UserError(f"{folder} holds the export of another run; choose a new folder")
+    """Write an export. It may replace an earlier export of the same run, and nothing else.
+
+    The networks come in bfloat16 and are left in float32: there is a signature for each.
+    """
+    FORMAT.require_own_or_free(folder)
+    if FORMAT.holds(folder) and (there := FORMAT.read(folder))["run"] != provenance["run"]:
+        raise UserError(
+            f"{folder} holds the export of another run: {_named(there)}, not "
+            f"{_named(provenance)}; choose a new folder"
+        )
     module = tf.Module()
-    module.weights = [variable.value for variable in variables]
-    module.serve = _serving(frontalize)
+    module.weights = [variable.value for variable in storage.by_path(*networks).values()]
+    signatures = {_SIGNATURES[BFLOAT16]: _serving(frontalize).get_concrete_function()}
+    compute.widen(networks)
+    module.serve = signatures[_SIGNATURES[FLOAT32]] = _serving(frontalize)
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".export-", dir=folder) as scratch:
         new = Path(scratch, "new")
-        tf.saved_model.save(module, str(new), signatures={"serving_default": module.serve})
+        tf.saved_model.save(module, str(new), signatures)
         FORMAT.write(new, provenance)
         for part in sorted(new.iterdir(), key=lambda path: path.name != FORMAT.manifest):
             if part.is_dir() and (folder / part.name).exists():
@@ -53,12 +67,14 @@ def save(
             part.replace(folder / part.name)
 
 
-def load(folder: Path) -> Model:
+def load(folder: Path, precision: str = FLOAT32) -> Model:
     """Open an export. It is a program: load only those that you trust."""
     FORMAT.read(folder)
     module = open_saved_model(folder)
+    name = _SIGNATURES[compute.resolved(precision)]
+    name = name if name in module.signatures else _SIGNATURES[FLOAT32]  # Only this is required.
     # The signature does not own its variables, so the closure has to hold the module.
-    return _on_arrays(lambda **inputs: module.signatures["serving_default"](**inputs))
+    return _on_arrays(lambda **inputs: module.signatures[name](**inputs))
 
 
 def open_saved_model(folder: Path) -> Any:
@@ -67,6 +83,10 @@ def open_saved_model(folder: Path) -> Any:
     except (OSError, ValueError, IndexError, tf.errors.OpError) as error:
         cause = str(error).splitlines()[0]
         raise UserError(f"{folder} is damaged, or no SavedModel: {cause}") from None
+
+
+def _named(provenance: Mapping[str, Any]) -> str:
+    return f"{provenance['method']} run {provenance['run'][:8]} at step {provenance['step']}"
 
 
 def _serving(frontalize: Frontalize) -> Any:

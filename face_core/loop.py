@@ -8,29 +8,19 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
-import tensorflow as tf
 from tqdm import tqdm
 
-from face_core import compute
 from face_core.board import Board
+from face_core.cluster import Cluster
+from face_core.model import Gan
 from face_core.runs import Run
 from face_core.validation import Validation
 from face_data.errors import Failure
 
-Logs = dict[str, tf.Tensor]
-
 _SETTLING_STEPS = 200  # Until then a healthy generator has not begun to tell its inputs apart.
-
-
-class Model(Protocol):
-    def train_step(self, batch: Any) -> Logs:
-        """Update the networks once. Returns scalars for TensorBoard."""
-
-    def state(self) -> dict[str, Any]:
-        """Every variable that the next step depends on, under a lasting name."""
 
 
 class Diverged(Failure):
@@ -39,48 +29,55 @@ class Diverged(Failure):
 
 def train(
     run: Run[Any],
-    model: Model,
+    model: Gan,
     batches: Callable[[range], Iterable[Any]],
     validate: Callable[[], Validation],
+    cluster: Cluster | None = None,
 ) -> Validation:
     """Train from the run's newest checkpoint to its last step, and return the last validation.
 
-    `batches` gives one batch for each of the steps that it is asked for.
+    `batches` gives one batch for each of the steps that it is asked for. Only the chief writes.
     """
-    settings, state = run.settings, model.state()
-    first = run.restore(state) if run.steps() else 0
+    cluster, settings, state = cluster or Cluster(), run.settings, model.state()
+    chief, first = cluster.is_chief, run.restore(state) if run.steps() else 0
+    cluster.require_same((run.manifest["id"], first), "what --workdir holds; they must share it")
     if first:
         _say(f"Resuming {run.folder} from step {first}.")
-    train_step = compute.compiled(model.train_step)
+    train_step, last = cluster.compiled(model.train_step), max(settings.steps, first)
 
     result, pending, since = None, [], time.perf_counter()
     with (
-        contextlib.closing(Board(run.folder)) as board,
-        tqdm(None, "Training", max(settings.steps, first), initial=first, disable=None) as progress,
+        contextlib.closing(Board(run.folder if chief else None)) as board,
+        tqdm(None, "Training", last, initial=first, disable=None) as progress,
         _deferred_signals() as stop,
     ):
-        for step, batch in enumerate(batches(range(first, settings.steps)), first + 1):
+        for step, batch in enumerate(batches(range(first, last)), first + 1):
             pending.append(train_step(batch))  # Read later: waiting for each would stall a GPU.
             progress.update()
-            stopping = stop.is_set()
-            saving = step % settings.checkpoint_every == 0 or step == settings.steps or stopping
-            if not saving and step % settings.log_every:
+            saving = step % settings.checkpoint_every == 0 or step == last
+            # Workers must stop at one step, so they look for a signal only when they log.
+            signalled = stop.is_set() and not cluster.has_peers
+            if not (saving or signalled or step % settings.log_every == 0):
                 continue
+            stopping = cluster.any(stop.is_set())
             means = {name: float(np.mean([x[name] for x in pending])) for name in pending[0]}
             _require_finite(means, run, step)
             rate = len(pending) * settings.batch_size / (time.perf_counter() - since)
-            board.scalars(step, means | {"speed/images_per_second": rate})
-            if saving:
+            if saving or stopping:
                 _require_finite(state, run, step)
-                run.save(step, state)
-                if stopping:
-                    _say(f"Saved step {step}. Rerun the command to resume.")
-                    raise KeyboardInterrupt
+                if chief:
+                    run.save(step, state)
+            board.scalars(step, means | {"speed/images_per_second": rate})
+            if stopping:
+                _say(f"Saved step {step}. Rerun the command to resume.")
+                raise KeyboardInterrupt
+            if saving and chief:
                 result = _report(board, step, validate())
             pending, since = [], time.perf_counter()
-        if not run.steps():
+        if chief and not run.steps():
             run.save(0, state)
-        return result or _report(board, first, validate())
+        cluster.any(True)  # No worker leaves before the last checkpoint is written.
+        return result or _report(board, last, validate())
 
 
 def _report(board: Board, step: int, result: Validation) -> Validation:

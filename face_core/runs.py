@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import re
+import sys
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Generic
 
+from face_core import compute
+from face_core.cluster import Cluster
 from face_core.settings import Settings, conflicts
 from face_data import storage
-from face_data.errors import UserError
+from face_data.errors import Failure, UserError
 
 FORMAT = storage.Format("a run", "run.json", 1)
 _KEPT_CHECKPOINTS = 3
@@ -30,6 +34,7 @@ class Run(Generic[Settings]):
             raise UserError(f"{folder} has settings that this release lacks: {error}") from None
 
     @classmethod
+    @contextlib.contextmanager
     def start(
         cls,
         folder: Path,
@@ -38,27 +43,41 @@ class Run(Generic[Settings]):
         data: list[str],
         people: list[str],
         experts: Sequence[str] = (),
-    ) -> Run[Settings]:
+        cluster: Cluster | None = None,
+    ) -> Iterator[Run[Settings]]:
         """Begin a run, or take up the one in `folder` if it has these settings and this data.
 
-        `experts` are the fingerprints of the recognisers that it is trained against.
+        `experts` are the fingerprints of the recognisers that it is trained against. Until the
+        block ends, no other trainer can have the folder.
         """
-        identity = uuid.uuid4().hex
-        if FORMAT.holds(folder):
-            earlier = cls(folder, method, type(settings))
-            differences = conflicts(earlier.settings, settings)
-            if earlier.manifest["data"] != data:
-                differences.append(f"the data was {earlier.manifest['data']}, not {data}")
-            if (before := earlier.manifest.get("experts", [*experts])) != [*experts]:
-                differences.append(f"the experts were {before}, not {[*experts]}")
-            if differences and earlier.steps():
-                raise UserError(f"cannot resume {folder}: {'; '.join(differences)}")
-            identity = earlier.manifest["id"]
-        else:
-            FORMAT.require_free(folder)
-        manifest = {"id": identity, "method": method, "settings": dataclasses.asdict(settings)}
-        FORMAT.write(folder, manifest | {"data": data, "people": people, "experts": [*experts]})
-        return cls(folder, method, type(settings))
+        cluster = cluster or Cluster()
+        cluster.require_even_shares(settings.batch_size)
+        settings = dataclasses.replace(settings, precision=compute.resolved(settings.precision))
+        manifest = {"method": method, "settings": dataclasses.asdict(settings), "data": data}
+        manifest |= {"people": people, "experts": [*experts]}
+        cluster.require_same(manifest, "their settings, precision, data or experts")
+        with contextlib.ExitStack() as held:
+            if cluster.is_chief:
+                FORMAT.require_own_or_free(folder)
+                held.enter_context(storage.exclusive(folder))
+                identity = uuid.uuid4().hex
+                if FORMAT.holds(folder):
+                    earlier = cls(folder, method, type(settings))
+                    earlier._require_resumable(settings, data, [*experts])
+                    identity = earlier.manifest["id"]
+                FORMAT.write(folder, {"id": identity} | manifest)
+            cluster.any(True)  # The others wait until the chief has written it.
+            cluster.require_same(FORMAT.holds(folder), "what --workdir holds; they must share it")
+            yield cls(folder, method, type(settings))
+
+    def _require_resumable(self, settings: Settings, data: list[str], experts: list[str]) -> None:
+        differences = conflicts(self.settings, settings)
+        if self.manifest["data"] != data:
+            differences.append(f"the data was {self.manifest['data']}, not {data}")
+        if (before := self.manifest.get("experts", experts)) != experts:
+            differences.append(f"the experts were {before}, not {experts}")
+        if differences and self.steps():
+            raise UserError(f"cannot resume {self.folder}: {'; '.join(differences)}")
 
     def steps(self) -> list[int]:
         """The steps that have a checkpoint, oldest first."""
@@ -71,16 +90,30 @@ class Run(Generic[Settings]):
         return self.folder / "checkpoints" / f"step-{step:08d}.npz"
 
     def save(self, step: int, variables: Mapping[str, Any]) -> None:
-        storage.save_variables(self.checkpoint(step), variables)
-        for old in self.steps()[:-_KEPT_CHECKPOINTS]:
+        try:
+            storage.save_variables(self.checkpoint(step), variables)
+        except OSError as error:
+            raise Failure(
+                f"{self.checkpoint(step)} could not be written: {error.strerror}. The earlier "
+                "checkpoints are whole; mend that, and rerun the command to resume."
+            ) from None
+        # Any later ones are damaged, and must not push good ones out.
+        for old in [x for x in self.steps() if x <= step][:-_KEPT_CHECKPOINTS]:
             self.checkpoint(old).unlink()
 
     def restore(self, variables: Mapping[str, Any]) -> int:
-        """Load the newest checkpoint and return its step."""
+        """Load the newest checkpoint that is whole, and return its step."""
         if not (steps := self.steps()):
             raise UserError(f"{self.folder} has no checkpoint yet")
-        storage.load_variables(self.checkpoint(steps[-1]), variables)
-        return steps[-1]
+        while True:
+            step = steps.pop()
+            try:
+                storage.load_variables(self.checkpoint(step), variables)
+                return step
+            except UserError as error:
+                if not steps:
+                    raise
+                print(f"warning: {error}. Falling back to step {steps[-1]}.", file=sys.stderr)
 
     def provenance(self, step: int) -> dict[str, Any]:
         """What an export records about where it came from."""

@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 
 from face_data.errors import UserError
 
+AUTO, FLOAT32, BFLOAT16 = PRECISIONS = "auto", "float32", "mixed_bfloat16"
+
 
 def setting(
     default: Any,
@@ -54,9 +56,7 @@ class LoopSettings(Checked):
     steps: int = setting(100_000, "Train until this step.", free=True)
     batch_size: int = setting(12, "Examples in a step.", low=2)
     seed: int = setting(0, "Decides the first weights and every batch.", high=2**32 - 1)
-    precision: str = setting(
-        "float32", "Arithmetic in the networks.", choices=("float32", "mixed_bfloat16")
-    )
+    precision: str = setting(FLOAT32, "Arithmetic in the networks.", choices=PRECISIONS, free=True)
     validation_share: float = setting(0.05, "Share of people held out for validation.", high=0.5)
     log_every: int = setting(50, "Steps between logged losses.", low=1, free=True)
     checkpoint_every: int = setting(

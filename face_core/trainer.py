@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Generic
+from typing import TYPE_CHECKING, Generic
 
 from absl import flags
 
@@ -13,6 +13,9 @@ from face_core.settings import Settings
 from face_data import cli, quiet
 from face_data.corpus import Corpus
 from face_data.errors import UserError
+
+if TYPE_CHECKING:
+    from face_core.cluster import Cluster
 
 
 class TrainerFlags(Generic[Settings]):
@@ -36,3 +39,17 @@ class TrainerFlags(Generic[Settings]):
         from face_data.prepared import PreparedSets
 
         return settings, PreparedSets(folders), workdir
+
+
+class ClusterFlags:
+    def __init__(self) -> None:
+        self._devices = flags.DEFINE_integer("devices", 1, "How many of this machine's GPUs.", 1)
+        text = "Train with the other machines in TF_CONFIG."
+        self._multi_worker = flags.DEFINE_bool(
+            "multi_worker", False, text, module_name=cli.UNLISTED
+        )
+
+    def open(self) -> Cluster:
+        from face_core.cluster import Cluster
+
+        return Cluster.open(self._devices.value, self._multi_worker.value)

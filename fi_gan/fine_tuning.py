@@ -13,7 +13,6 @@ from fi_gan import trained
 from fi_gan.model import FiGan
 from fi_gan.settings import METHOD, Settings
 
-SHIPPED = "shipped"
 _SHAPING = "generator", "width", "batch_norm", "gate"
 
 
@@ -24,7 +23,7 @@ def inherit(model: FiGan, workdir: Path) -> dict[str, Any]:
         return {}
     if runs.FORMAT.holds(workdir) and (run := Run(workdir, METHOD, Settings)).steps():
         return run.manifest  # It resumes from its own checkpoint, and its parent may be gone.
-    source = None if settings.init_from == SHIPPED else cli.path(settings.init_from)
+    source = None if settings.init_from == trained.SHIPPED else cli.path(settings.init_from)
     network, provenance = trained.load(source)
     earlier = Settings(**provenance["settings"])
     if differences := [x for x in _SHAPING if getattr(earlier, x) != getattr(settings, x)]:

@@ -11,8 +11,9 @@ import keras
 import tensorflow as tf
 from keras import layers, ops
 
+from face_core.convolutions import Deconvolution
 from face_core.network import Composite
-from face_core.normalization import BatchNorm
+from face_core.normalization import Normalized
 
 _MIN_CHANNELS = 8
 
@@ -52,7 +53,7 @@ GATES: dict[str, Callable[[tf.Tensor], tf.Tensor]] = {
 }
 
 
-class Stage(Composite):
+class Stage(Normalized):
     """One row of the paper's tables: a convolution, normalisation, ReLU and maybe a Res block."""
 
     def __init__(
@@ -67,19 +68,17 @@ class Stage(Composite):
         activate: bool = True,
         residual: Residual | None = None,
     ) -> None:
-        super().__init__(name=name)
-        kind = layers.Conv2DTranspose if transposed else layers.Conv2D
-        self.conv = kind(
-            channels, kernel, stride, "same", kernel_initializer=initializer(), name="conv"
+        kind = Deconvolution if transposed else layers.Conv2D
+        super().__init__(
+            name,
+            kind(channels, kernel, stride, "same", kernel_initializer=initializer(), name="conv"),
+            layers.BatchNormalization(momentum=0.9, epsilon=1e-5, name="norm") if norm else None,
         )
-        self.norm = BatchNorm(momentum=0.9, epsilon=1e-5, name="norm") if norm else None
         self.activate = activate
         self.residual = residual
 
     def call(self, x: tf.Tensor, training: bool = False) -> tf.Tensor:
-        x = self.conv(x)
-        if self.norm is not None:
-            x = self.norm(x, training=training)
+        x = super().call(x, training)
         if self.activate:
             x = ops.relu(x)
         return x if self.residual is None else self.residual(x, training=training)

@@ -9,7 +9,9 @@ import tensorflow as tf
 
 from face_core import compute, experts, updates
 from face_core.experts import Expert
-from face_core.loop import Logs
+from face_core.model import Gan, Logs
+from face_core.replicas import shared
+from face_core.updates import Adam
 from face_data import storage
 from fi_gan import losses, objectives, serving, trained
 from fi_gan.networks import FACE_SHAPE, FeatureDiscriminator, ImageDiscriminator
@@ -17,8 +19,8 @@ from fi_gan.settings import Settings
 from fi_gan.warp_critics import IdentityHead, PatchDiscriminator
 
 
-class FiGan(keras.Model):
-    """Trains through `face_core.loop` or `fit`. `expert` replaces the settings' one.
+class FiGan(Gan):
+    """`expert` replaces the settings' one.
 
     The paper's generator takes `Pairs`, and the warp generator a `MixedSampler`'s batches.
     """
@@ -37,24 +39,20 @@ class FiGan(keras.Model):
             self.expert = experts.load(s.used_expert, s.warps) if expert is None else expert
         options = {"beta_2": s.beta_2, "weight_decay": s.weight_decay or None}
         options["global_clipnorm"] = s.clip_norm or None
-        self.g_optimizer = updates.adam(self.generator, s.learning_rate, s.beta_1, **options)
+        self.g_optimizer = Adam.of(self.generator, s.learning_rate, s.beta_1, **options)
         self.d_i_optimizer, self.d_f_optimizer = (
-            updates.adam(network, *s.discriminator_adam, beta_2=s.beta_2)
+            Adam.of(network, *s.discriminator_adam, beta_2=s.beta_2)
             for network in (self.image_discriminator, self.feature_discriminator)
         )
         self.head = self.average = None
         if s.warps and self.expert is not None:
             size = tf.size(self.expert(tf.zeros((1, *FACE_SHAPE)))[-1])
             self.head = IdentityHead(int(size))
-            self.head_optimizer = updates.adam(self.head, 1e-3, 0.9)
+            self.head_optimizer = Adam.of(self.head, 1e-3, 0.9)
         if s.average_decay:
             self.average = trained.generator(s)
             self.average.set_weights(self.generator.get_weights())
         self.built = True
-
-    def compile(self, **options: Any) -> None:
-        """Takes Keras's options, such as `jit_compile`. The optimizers and losses are its own."""
-        super().compile(optimizer=self.g_optimizer, **options)
 
     def call(self, inputs: tuple[tf.Tensor, tf.Tensor]) -> tf.Tensor:
         """(uint8 aligned faces, signed yaws in degrees) -> uint8 frontal faces."""
@@ -72,12 +70,12 @@ class FiGan(keras.Model):
             terms = self.loss_terms(batch)
             d_i_loss, d_f_loss = -terms["adv2"], -terms["adv1"]
         norms = {
-            "g": updates.descend(tape, terms["total"], self.generator, self.g_optimizer),
-            "d_i": updates.descend(tape, d_i_loss, self.image_discriminator, self.d_i_optimizer),
-            "d_f": updates.descend(tape, d_f_loss, self.feature_discriminator, self.d_f_optimizer),
+            "g": self.g_optimizer.descend(tape, terms["total"]),
+            "d_i": self.d_i_optimizer.descend(tape, d_i_loss),
+            "d_f": self.d_f_optimizer.descend(tape, d_f_loss),
         }
         if self.head is not None:
-            updates.descend(tape, terms["feature_identity"], self.head, self.head_optimizer)
+            self.head_optimizer.descend(tape, terms["feature_identity"])
         if self.average is not None:
             step = self.g_optimizer.iterations
             updates.follow(self.average, self.generator, self.settings.average_decay, step)
@@ -92,8 +90,8 @@ class FiGan(keras.Model):
             if s.warps
             else objectives.paper(self.generator, self.expert, batch)
         )
-        fakes = {"adv1": d_f(f_mapped), "adv2": d_i(x_s, training=True)}
-        reals = {"adv1": d_f(tf.stop_gradient(f_g)), "adv2": d_i(x_g, training=True)}
+        fakes = {"adv1": d_f(f_mapped), "adv2": shared(d_i, x_s, training=True)}
+        reals = {"adv1": d_f(tf.stop_gradient(f_g)), "adv2": shared(d_i, x_g, training=True)}
         terms |= {name: losses.adversarial(reals[name], fakes[name]) for name in fakes}
         own = {} if s.saturating else {name: losses.non_saturating(x) for name, x in fakes.items()}
         total = sum(s.loss_weights[name] * value for name, value in (terms | own).items())

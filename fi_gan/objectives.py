@@ -8,7 +8,8 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from face_core.experts import Expert
-from face_core.loop import Logs
+from face_core.model import Logs
+from face_core.replicas import shared
 from face_data import augmentation
 from face_data.pairs import Pairs
 from fi_gan import losses, serving, warp_losses
@@ -30,16 +31,16 @@ def paper(g: Generator, expert: Expert | None, batch: Pairs) -> Pass:
     x_p, x_g = (serving.pointing_right(pixels, yaw_degrees) for pixels in (posed, frontal))
     # One batch, so that both share their normalisation. L_feature's gradient must reach f_g:
     # against a fixed target the features run away and G collapses to one face.
-    f_p, f_g = tf.split(g.encoder(tf.concat([x_p, x_g], 0), training=True), 2)
+    f_p, f_g = tf.split(shared(g.encoder, tf.concat([x_p, x_g], 0), training=True), 2)
     f_mapped = g.mapping(f_p, serving.unsigned_radians(yaw_degrees))
-    x_s = g.decoder(f_mapped, training=True)
+    x_s = shared(g.decoder, f_mapped, training=True)
     terms = {
         "pixel": losses.pixel(x_s, x_g),
         "sym": losses.symmetry(x_s),
         "feature": losses.feature(f_mapped, f_g),
     }
     if expert is not None:
-        terms["ip"] = losses.identity(expert(x_s), expert(x_g))
+        terms["ip"] = losses.identity(shared(expert, x_s), shared(expert, x_g))
     return Pass(terms, (x_s, x_g), (f_mapped, f_g))
 
 
@@ -54,8 +55,9 @@ def warp(
     dice = augmentation.Dice(plan["seed"])
     x_p, yaw_degrees, x_g, flow, true_yaw, matched = augmentation.render(plan, dice, blurred_share)
     yaw, synthetic = serving.unsigned_radians(yaw_degrees), flow.shape[0]
-    f_g = tf.stop_gradient(g.encoder(x_g)[-1])  # Normalised features cannot run away.
-    x_s, flows, painted, f_mapped = g.parts(x_p, yaw, training=True)
+    # The target can be held fixed, since normalised features cannot run away.
+    f_g = tf.stop_gradient(shared(lambda x: g.encoder(x)[-1], x_g))
+    x_s, flows, painted, f_mapped = shared(g.parts, x_p, yaw, training=True)
     terms = {
         "feature": losses.feature(f_mapped, f_g) / FEATURES,
         "flow_smoothness": warp_losses.flow_roughness(flows[-1]),
@@ -72,7 +74,7 @@ def warp(
 
     fake, real = augmentation.shaken(dice, x_s, x_g)
     if expert is not None and head is not None:
-        (*maps, embedding), (*wanted_maps, wanted) = expert(fake), expert(real)
+        (*maps, embedding), (*wanted_maps, wanted) = shared(expert, fake), shared(expert, real)
         terms["ip"] = warp_losses.identity(embedding, wanted)
         terms["feature_identity"] = losses.feature(head(f_mapped), warp_losses.unit(wanted))
         if maps and matched > 1:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from dataclasses import dataclass
 
-from face_core.settings import LoopSettings, setting
+from face_core.settings import AUTO, LoopSettings, setting
 from face_data.errors import UserError
 
 METHOD = "fi_gan"
@@ -96,9 +96,10 @@ class Settings(LoopSettings):
 
 
 PRESETS = {
-    "paper": Settings(),
+    "paper": Settings(precision=AUTO),
     "warp": Settings(
         generator="warp",
+        precision=AUTO,
         steps=20_000,
         batch_size=64,
         average_decay=0.998,

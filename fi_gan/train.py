@@ -7,18 +7,18 @@ python -m fi_gan.train --preset=smoke --workdir=runs/smoke
 
 from __future__ import annotations
 
-from face_core.trainer import TrainerFlags
+from face_core.trainer import ClusterFlags, TrainerFlags
 from face_data import cli
 from fi_gan.settings import PRESETS
 
-FLAGS = TrainerFlags(PRESETS)
+FLAGS, CLUSTER = TrainerFlags(PRESETS), ClusterFlags()
 
 
 def main(_: list[str]) -> None:
     settings, corpus, workdir = FLAGS.open()
     from fi_gan import training
 
-    training.train(settings, corpus, workdir)
+    training.train(settings, corpus, workdir, cluster=CLUSTER.open())
     print(f"The run is in {workdir}")
 
 

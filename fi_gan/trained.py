@@ -9,8 +9,9 @@ from typing import Any
 
 import keras
 
-from face_core import exports
+from face_core import compute, exports
 from face_core.runs import Run
+from face_core.settings import BFLOAT16, FLOAT32
 from face_data import storage
 from fi_gan import serving
 from fi_gan.networks import Generator
@@ -18,6 +19,7 @@ from fi_gan.settings import METHOD, Settings
 from fi_gan.warp import WarpGenerator
 
 WEIGHTS = Path(__file__).parent / "weights" / "warp.npz"  # See docs/model-cards.md.
+SHIPPED = "shipped"  # Its name in flags.
 
 
 def generator(settings: Settings) -> keras.Model:
@@ -32,17 +34,21 @@ def as_average(network: keras.Model) -> dict[str, Any]:
     return {f"average/{path}": variable for path, variable in storage.by_path(network).items()}
 
 
-def load(source: Path | None = None) -> tuple[keras.Model, dict[str, Any]]:
-    """A generator, in float32, and where it came from.
+def load(
+    source: Path | None = None, precision: str = FLOAT32
+) -> tuple[keras.Model, dict[str, Any]]:
+    """A generator, and where it came from.
 
     The source is a run, whose average is taken if it keeps one, or a file like the shipped one.
     """
     if source is None or source.is_file():
-        weights, network = source or WEIGHTS, WarpGenerator()
+        with compute.precision(precision):
+            weights, network = source or WEIGHTS, WarpGenerator()
         storage.load_variables(weights, storage.by_path(network))
         return network, json.loads(weights.with_suffix(".json").read_bytes())
     run = Run(source, METHOD, Settings)
-    network = generator(run.settings)
+    with compute.precision(precision):
+        network = generator(run.settings)
     variables = as_average(network) if run.settings.average_decay else storage.by_path(network)
     return network, run.provenance(run.restore(variables))
 
@@ -61,9 +67,16 @@ def live(network: keras.Model) -> exports.Model:
     return exports.live(functools.partial(serving.frontalize, network))
 
 
+def shipped(precision: str = FLOAT32) -> tuple[exports.Model, dict[str, Any]]:
+    """The package's own model, ready to run, and its record."""
+    network, provenance = load(None, precision)
+    network.trainable = False
+    return live(network), provenance
+
+
 def export(workdir: Path | None, output: Path) -> int:
     """Export what `load` gives, and return the step that it was trained to."""
-    network, provenance = load(workdir)
+    network, provenance = load(workdir, BFLOAT16)
     frontalize = functools.partial(serving.frontalize, network)
-    exports.save(frontalize, network.variables, output, provenance)
+    exports.save(frontalize, [network], output, provenance)
     return int(provenance["step"])

@@ -11,6 +11,7 @@ import keras
 import tensorflow as tf
 
 from face_core import experts, identities, loop
+from face_core.cluster import Cluster
 from face_core.experts import Expert
 from face_core.runs import Run
 from face_core.validation import Validation
@@ -25,20 +26,28 @@ from fi_gan.validation import Validator
 
 
 def train(
-    settings: Settings, corpus: Corpus, workdir: Path, expert: Expert | None = None
+    settings: Settings,
+    corpus: Corpus,
+    workdir: Path,
+    expert: Expert | None = None,
+    *,
+    cluster: Cluster | None = None,
 ) -> Validation:
     """Start or resume a run, and return its last validation."""
-    training, held_out = samplers(settings, corpus)
+    cluster, (training, held_out) = cluster or Cluster(), samplers(settings, corpus)
     keras.utils.set_random_seed(settings.seed)
-    model = FiGan(settings, expert)
-    used = experts.fingerprints(settings.used_expert) if expert is None else ["custom"]
-    parent = fine_tuning.inherit(model, workdir)
-    people = sorted({*training.people(), *parent.get("people", ())})
-    used = sorted({*used, *trained.experts_of(parent)})
-    run = Run.start(workdir, METHOD, settings, corpus.fingerprints, people, used)
-    validator = Validator(training, held_out, settings.synthetic_share)
-    live = trained.live(model.served)
-    return loop.train(run, model, batches(settings, corpus, training), lambda: validator(live))
+    with cluster.watched():
+        with cluster.strategy.scope():
+            model = FiGan(settings, expert)
+        used = experts.fingerprints(settings.used_expert) if expert is None else ["custom"]
+        parent = fine_tuning.inherit(model, workdir)
+        people = sorted({*training.people(), *parent.get("people", ())})
+        used = sorted({*used, *trained.experts_of(parent)})
+        record = corpus.fingerprints, people, used
+        with Run.start(workdir, METHOD, settings, *record, cluster) as run:
+            validator = Validator(training, held_out, settings.synthetic_share)
+            validate = functools.partial(validator, trained.live(model.served))
+            return loop.train(run, model, batches(settings, corpus, training), validate, cluster)
 
 
 def batches(

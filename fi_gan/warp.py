@@ -13,7 +13,7 @@ import tensorflow as tf
 from keras import layers, ops
 
 from face_core.network import Composite, Network, maxout
-from face_core.normalization import BatchNorm
+from face_core.normalization import Normalized
 from face_data.alignment import FACE_SIDE
 from face_data.tensors import enlarge, pixel_grid, sample
 from fi_gan.layers import scaled
@@ -31,19 +31,18 @@ class Parts(NamedTuple):
     features: tf.Tensor  # After G_fm.
 
 
-class Conv(Composite):
+class Conv(Normalized):
     """A convolution, batch normalisation and SiLU."""
 
     def __init__(
         self, name: str, channels: int, kernel: int = 3, stride: int = 1, *, activate: bool = True
     ) -> None:
-        super().__init__(name=name)
-        self.conv = layers.Conv2D(channels, kernel, stride, "same", use_bias=False, name="conv")
-        self.norm = BatchNorm(momentum=0.95, name="norm")
+        conv = layers.Conv2D(channels, kernel, stride, "same", use_bias=False, name="conv")
+        super().__init__(name, conv, layers.BatchNormalization(momentum=0.95, name="norm"))
         self.activate = activate
 
     def call(self, x: tf.Tensor, training: bool = False) -> tf.Tensor:
-        x = self.norm(self.conv(x), training=training)
+        x = super().call(x, training)
         return ops.silu(x) if self.activate else x
 
 

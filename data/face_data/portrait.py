@@ -38,9 +38,9 @@ class Tints:
     crop = "aligned"
 
     def __init__(self) -> None:
-        self._crops = np.stack([crop()[..., order] for order in itertools.permutations(range(3))])
-        self.rows = [Row(f"portrait/tint{i}", "", "", 0.0) for i in range(len(self._crops))]
+        self._orders = list(itertools.permutations(range(3)))
+        self.rows = [Row(f"portrait/tint{i}", "", "", 0.0) for i in range(len(self._orders))]
         self.fingerprints = ["portrait"]
 
     def crops(self, indices: Sequence[int]) -> np.ndarray:
-        return self._crops[list(indices)]
+        return np.stack([crop()[..., order] for order in self._orders])[list(indices)]

@@ -5,12 +5,12 @@ from __future__ import annotations
 import contextlib
 import json
 import os
-import zipfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+import filelock
 import numpy as np
 
 from face_data.errors import UserError
@@ -31,6 +31,22 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         partial.unlink(missing_ok=True)
 
 
+@contextlib.contextmanager
+def exclusive(folder: Path) -> Iterator[None]:
+    """Be the one writer of a folder. The lock goes when its process ends or is killed."""
+    lock = filelock.FileLock(folder / ".lock", blocking=False)
+    try:
+        lock.acquire()
+    except filelock.Timeout:
+        raise UserError(f"{folder} is in use by another process; stop it, or use another") from None
+    try:
+        for leftover in folder.rglob(".*.partial"):  # Of a writer that was killed.
+            leftover.unlink()
+        yield
+    finally:
+        lock.release()
+
+
 @dataclass(frozen=True)
 class Format:
     """A kind of stored folder, known by the JSON manifest in it."""
@@ -47,6 +63,10 @@ class Format:
         """Refuse a path that already holds something visible."""
         if folder.is_file() or any(folder.glob("[!.]*")):
             raise UserError(f"{folder} holds something other than {self.noun}; choose a new folder")
+
+    def require_own_or_free(self, folder: Path) -> None:
+        if not self.holds(folder):
+            self.require_free(folder)
 
     def write(self, folder: Path, content: Mapping[str, Any]) -> None:
         with replacing(folder / self.manifest) as file:
@@ -85,7 +105,9 @@ def load_variables(path: Path, variables: Mapping[str, Any]) -> None:
         with np.load(path) as arrays:
             for name, variable in variables.items():
                 variable.assign(arrays[name].astype(variable.dtype))
-    except (zipfile.BadZipFile, EOFError, KeyError, ValueError) as error:
+    except (FileNotFoundError, PermissionError, MemoryError):
+        raise
+    except Exception as error:  # Damage can surface as nearly any kind, from zipfile or NumPy.
         raise UserError(f"{path} is damaged or belongs to another model: {error}") from None
 
 

@@ -10,7 +10,7 @@ from face_core import exports
 from face_data import cli, sources, tables
 from fi_gan import trained
 
-SHIPPED, NONE = "shipped", "none"
+NONE = "none"
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,10 @@ class Subject:
 
 
 def load(name: str) -> Subject:
-    """`shipped`, `none`, or an export's folder."""
+    """`shipped`, `none`, or an export's folder. In float32, so that no score depends on the CPU."""
     if name == NONE:
         return Subject(name, None, {})
-    if name == SHIPPED:
-        generator, provenance = trained.load()
-        return Subject(name, trained.live(generator), provenance)
+    if name == trained.SHIPPED:
+        return Subject(name, *trained.shipped())
     folder = cli.path(name)
     return Subject(name, exports.load(folder), exports.FORMAT.read(folder))

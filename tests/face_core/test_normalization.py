@@ -1,21 +1,34 @@
-import keras
 import numpy as np
 import pytest
 import tensorflow as tf
+from keras import layers
 
-from face_core.normalization import BatchNorm
+from face_core.convolutions import Deconvolution
+from face_core.normalization import Normalized
 
 
 @pytest.mark.parametrize("training", [True, False])
-def test_the_fused_layer_equals_keras_own(training):
-    x = tf.constant(np.random.default_rng(0).normal(2, 3, (2, 2, 2, 3)), tf.float32)
+@pytest.mark.parametrize("kinds", [(layers.Conv2D,) * 2, (Deconvolution, layers.Conv2DTranspose)])
+def test_the_fused_layer_equals_keras_own_two(kinds, training):
+    random = np.random.default_rng(0)
+    x = tf.constant(random.normal(2, 3, (2, 4, 4, 3)), tf.float32)
+    ours, theirs = (
+        Normalized("both", kind(3, 2, 2, "same"), layers.BatchNormalization(momentum=0.9))
+        for kind in kinds
+    )
+    ours(x), theirs(x)
+    weights = [random.uniform(0.5, 1.5, w.shape) for w in ours.weights]
     results = []
-    for kind in (BatchNorm, keras.layers.BatchNormalization):
-        layer = kind(momentum=0.9, epsilon=1e-5)
+    for layer in (ours, theirs):
+        layer.set_weights(weights)
         with tf.GradientTape() as tape:
             tape.watch(x)
-            y = layer(x, training=training)
-            loss = tf.reduce_sum(y**3)
-        results.append([y, *tape.gradient(loss, [x, layer.gamma]), *layer.get_weights()])
-    for ours, theirs in zip(*results, strict=True):
-        assert np.allclose(ours, theirs, atol=1e-4)
+            if layer is ours:
+                y = layer(x, training=training)
+            else:
+                y = layer.norm(layer.conv(x), training=training)
+            loss = tf.reduce_mean(tf.sin(y))
+        gradients = tape.gradient(loss, [x, layer.conv.kernel, layer.norm.gamma])
+        results.append([y, *gradients, *layer.get_weights()])
+    for got, expected in zip(*results, strict=True):
+        assert np.allclose(got, expected, atol=1e-4)

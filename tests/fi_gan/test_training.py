@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import frontalize
+from face_core import exports
 from face_core.runs import Run
 from face_data import alignment, storage
 from face_data.corpus import Row
@@ -90,12 +91,15 @@ def test_frontalize_takes_an_export(export, frontalizer, photo, tmp_path):
     trained.export(None, tmp_path)
     default = frontalizer(photo).frontal.astype(int)
     assert np.abs(frontalize.load(tmp_path)(photo).frontal - default).max() <= 1
+    faces, yaws = frontalizer(photo).aligned[None], np.float32([30])
+    wide, narrow = (exports.load(tmp_path, x)(faces, yaws) for x in ("float32", "mixed_bfloat16"))
+    assert 0 < np.abs(wide.astype(int) - narrow).mean() < 1
     assert np.abs(frontalize.load(export)(photo).frontal - default).mean() > 10
 
 
 def test_an_export_replaces_only_its_own_runs(workdir, export, tmp_path):
     assert trained.export(workdir, export) == 6
-    with pytest.raises(UserError, match="another run"):
+    with pytest.raises(UserError, match=r"another run: fi_gan run \w+ at step 6, not fi_gan"):
         trained.export(None, export)
     (tmp_path / "thesis.tex").touch()
     with pytest.raises(UserError, match="something other than an export"):

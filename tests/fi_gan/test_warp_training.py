@@ -15,7 +15,9 @@ from fi_gan.networks import FeatureDiscriminator
 from fi_gan.settings import PRESETS
 
 TINY = {"width": 0.05, "batch_size": 4, "warmup_steps": 2, "log_every": 10, "expert": "none"}
-SETTINGS = dataclasses.replace(PRESETS["warp"], steps=200, learning_rate=0.005, **TINY)
+SETTINGS = dataclasses.replace(
+    PRESETS["warp"], steps=200, learning_rate=0.005, precision="float32", **TINY
+)
 
 
 @pytest.fixture(scope="module")
