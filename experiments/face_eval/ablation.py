@@ -9,12 +9,13 @@ from typing import Any
 
 import keras
 
-from face_core import exports
+from face_core import experts, exports
 from face_core.outputs import OutputFolder
 from face_core.setting_flags import overridden
+from face_core.settings import conflicts
 from face_data import storage
 from face_data.corpus import Corpus
-from face_eval import comparison, report, selection, subjects
+from face_eval import comparison, report, subjects
 from face_eval.evaluation import Evaluator
 from face_eval.layout import Pictures
 from face_eval.options import Options
@@ -46,9 +47,7 @@ def study(base: Settings, corpus: Corpus, workdir: Path, options: Options, repea
     """Do whatever is not done yet, and return the page with Table 8 and Figure 8."""
     evaluator = Evaluator(options)
     people = training.samplers(base, corpus)[0].people()
-    selection.unseen(
-        evaluator.whole, [Subject("", None, {"people": people})], options
-    )  # Fail early.
+    evaluator.selection.unseen([Subject("", None, {"people": people})])  # Fail early.
     if not FORMAT.holds(workdir):
         FORMAT.require_free(workdir)
         FORMAT.write(workdir, {"variants": VARIANTS})
@@ -76,7 +75,12 @@ def study(base: Settings, corpus: Corpus, workdir: Path, options: Options, repea
 def _trained(settings: Settings, corpus: Corpus, folder: Path) -> Subject:
     run, export = folder / "run", folder / "export"
     done = exports.FORMAT.read(export) if exports.FORMAT.holds(export) else {}
-    if not done or (Settings(**done["settings"]), done["data"]) != (settings, corpus.fingerprints):
+    wanted = settings.steps, corpus.fingerprints, {*experts.fingerprints(settings.used_expert)}
+    if (
+        not done
+        or conflicts(Settings(**done["settings"]), settings)
+        or (done["step"], done["data"], wanted[2] & {*trained.experts_of(done)}) != wanted
+    ):
         training.train(settings, corpus, run)
         trained.export(run, export)
         keras.backend.clear_session()
@@ -85,7 +89,8 @@ def _trained(settings: Settings, corpus: Corpus, folder: Path) -> Subject:
 
 def _scored(evaluator: Evaluator, subject: Subject, folder: Path) -> dict[str, Any]:
     earlier = report.FORMAT.read(folder) if report.FORMAT.holds(folder) else {}
-    if earlier.get("question") == evaluator.question(subject):
+    asked = evaluator.question(subject), evaluator.conditions_fingerprint
+    if (earlier.get("question"), earlier.get("conditions_fingerprint")) == asked:
         return earlier
     fresh = evaluator(subject)
     fresh.write(folder)

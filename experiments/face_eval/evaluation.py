@@ -10,15 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from face_data import pictures
+from face_data import pictures, tables
 from face_data.errors import Failure
 from face_data.faces import FaceFinder
 from face_data.pose import Pose
-from face_eval import conditions, judges, metrics, protocols, selection, subjects
+from face_eval import conditions, judges, metrics, protocols, subjects
 from face_eval.looks import Observer, Shot
 from face_eval.options import Options
 from face_eval.report import Example, Report, require_room
 from face_eval.scoring import Scoring
+from face_eval.selection import Selection
 from face_eval.subjects import Subject
 from face_eval.trials import Protocol
 
@@ -41,12 +42,15 @@ class Evaluator:
         self.options, self.pose = options, options.pose or Pose()
         self.whole = protocols.read(options.protocol, options.source, options.gallery_light)
         self.pose.require_labels([label.yaw_degrees for label in self.whole.labels.values()])
+        self.selection = Selection(self.whole, options)
+        listed = options.conditions and "\n".join(tables.text_lines(options.conditions))
+        self.conditions_fingerprint = listed and _digest(listed)
         self.judge = judges.load(options.judge, options.judge_crop, options.judge_pixels)
         self.finder = FaceFinder()
 
     def question(self, subject: Subject) -> dict[str, Any]:
         """Everything that a report depends on. Equal questions have equal answers."""
-        protocol, seen = selection.unseen(self.whole, [subject], self.options)
+        protocol, seen = self.selection.unseen([subject])
         judge = {x: getattr(self.judge, x) for x in ("name", "fingerprint", "crop", "pixels")}
         trials = [(self._name(x.probe), self._name(x.reference), *x[2:]) for x in protocol.trials]
         return {
@@ -61,12 +65,12 @@ class Evaluator:
             "folds": sorted({trial.fold for trial in protocol.trials} - {0}),
             "trials": len(protocol.trials),
             "trials_in_protocol": len(self.whole.trials),
-            "trials_fingerprint": hashlib.sha256(json.dumps(trials).encode()).hexdigest()[:16],
+            "trials_fingerprint": _digest(trials),
         }
 
     def __call__(self, subject: Subject) -> Report:
         options = self.options
-        protocol, _ = selection.unseen(self.whole, [subject], options)
+        protocol, _ = self.selection.unseen([subject])
         listed = conditions.listed(options.conditions, protocol) if options.conditions else {}
         observer = Observer(self.finder, self.pose, self.judge, subject.model, protocol.labels)
         shots = [
@@ -80,6 +84,7 @@ class Evaluator:
         scoring = Scoring(protocol, looks, options.face_pixels)
         results = {
             "question": self.question(subject),
+            "conditions_fingerprint": self.conditions_fingerprint,
             "model_name": pictures.printable(subject.name),
             "rows": scoring.rows(scoring.conditions() | listed),
             "shuffled_labels": scoring.shuffled(),
@@ -115,3 +120,7 @@ class Evaluator:
 
     def _name(self, path: Path) -> str:
         return pictures.printable(path.relative_to(self.options.source).as_posix())
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]

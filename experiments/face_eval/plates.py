@@ -13,8 +13,9 @@ from face_data.errors import PictureError, UserError
 from face_data.faces import FaceFinder
 from face_data.labels import FRONT
 from face_data.pose import Pose, settled
-from face_eval import plots, selection
+from face_eval import plots
 from face_eval.options import Options
+from face_eval.selection import Selection
 from face_eval.subjects import Subject
 from face_eval.trials import Protocol, Trial
 
@@ -30,7 +31,7 @@ class Plates:
         self, whole: Protocol, subjects: Sequence[Subject], options: Options, seed: int
     ) -> None:
         """People come in an order that the seed decides, whatever the models make of them."""
-        self._protocol, _ = selection.unseen(whole, subjects, options)
+        self._protocol, _ = Selection(whole, options).unseen(subjects)
         self._models = [subject.model for subject in subjects if subject.model]
         self._titles = [x.name[-_TITLE_LETTERS:] for x in subjects if x.model]
         self._finder, self._pose = FaceFinder(), options.pose or Pose()

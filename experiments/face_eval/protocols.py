@@ -79,15 +79,15 @@ class _Pictures:
 def _lfw(source: Path, pictures: _Pictures) -> Iterator[Trial]:
     file = _find(source, "pairs.txt", "pairs.txt beside the pictures' folder")
     (where, header), *lines = _fields(file)
-    if len(header) != 2 or not "".join(header).isdecimal():
+    if len(header) != 2 or not tables.is_number("".join(header)):
         raise UserError(f"{where}: expected the numbers of folds and of pairs, such as '10 300'")
     folds, size = map(int, header)
-    if len(lines) != 2 * folds * size:
+    if len(lines) != 2 * folds * size or not lines:
         raise UserError(f"{file} announces {2 * folds * size} pairs and has {len(lines)}")
     for index, (where, fields) in enumerate(lines):
         same, expected = (True, "name i j") if index // size % 2 == 0 else (False, "name i name j")
         both = [*fields[:2], fields[0], *fields[2:]] if same else fields
-        if len(both) != 4 or not (both[1] + both[3]).isdecimal():
+        if len(both) != 4 or not tables.is_number(both[1] + both[3]):
             raise UserError(f"{where}: expected '{expected}'")
         reference, probe = pictures(where, *both[:2]), pictures(where, *both[2:])
         yield Trial(probe, reference, same, index // (2 * size) + 1)
@@ -110,7 +110,8 @@ def _cfp_list(file: Path, pictures: _Pictures) -> dict[str, Path]:
     paths = {}
     for where, fields in _fields(file):
         line = " ".join(fields).replace("\\", "/").lower()
-        if not (match := re.fullmatch(r"(\d+) (?:.*/)?(\d+)/(frontal|profile)/(\d+)\.\w+", line)):
+        match = re.fullmatch(r"(\d+) (?:.*/)?(\d+)/(frontal|profile)/(\d{1,9})\.\w+", line)
+        if not match:
             raise UserError(f"{where}: expected a line like '1 ../Data/Images/001/frontal/01.jpg'")
         paths[match[1]] = pictures(where, match[2], match[4], match[3])
     return paths

@@ -42,5 +42,10 @@ def test_a_study_resumes_and_draws_its_table(multipie, colour_judge, tints, tmp_
     ablation.study(settings, tints, tmp_path, options, 1)
     assert len(times) == 6
     assert times == {path: path.stat().st_mtime_ns for path in times}
+    (tmp_path / "hair.csv").write_text("dataset,person,hair\nmultipie,201,red\n")
+    ablation.study(
+        settings, tints, tmp_path, dataclasses.replace(options, conditions=tmp_path / "hair.csv"), 1
+    )
+    assert "listed hair" in (tmp_path / "full-seed0/multipie_setting2/report.json").read_text()
     with pytest.raises(UserError, match=r"width was 0\.02"):
         ablation.study(dataclasses.replace(settings, width=0.03), tints, tmp_path, options, 1)
