@@ -11,6 +11,7 @@ from absl import flags
 from began_slerp.settings import FITS
 from face_core import jobs
 from face_core.setting_flags import SettingFlags
+from face_core.settings import AUTO
 from face_data import cli, quiet
 
 flags.DEFINE_string("output_dir", "out", "Where the pictures and results.jsonl go. Default: out.")
@@ -28,7 +29,8 @@ def main(arguments: list[str]) -> int:
     from began_slerp import strips, trained
     from began_slerp.pipeline import Pipeline
 
-    interpolator = strips.interpolator(Pipeline(trained.load(workdir)[0], how), FLAGS.frames)
+    networks, _ = trained.load(workdir, AUTO)
+    interpolator = strips.interpolator(Pipeline(networks, how), FLAGS.frames)
     paths = paths or [jobs.demo_photo(interpolator, output_dir)]
     return jobs.conclude(strips.draw(paths, output_dir, interpolator), output_dir)
 

@@ -8,6 +8,7 @@ import tensorflow as tf
 from began_slerp import fitting, framing, slerp
 from began_slerp.networks import Networks
 from began_slerp.settings import Fit
+from face_data import tensors
 from face_data.alignment import FACE_SIDE
 from face_data.singles import Faces
 
@@ -21,7 +22,12 @@ class Pipeline:
         return self.frames(Faces(faces, yaw_degrees), tf.constant([0.5]))[:, 0]
 
     def frames(self, faces: Faces, t: tf.Tensor) -> tf.Tensor:
-        """(n, len(t), 128, 128, 3) uint8: from each face at t = 0 to its mirror image at t = 1."""
+        """(n, len(t), 128, 128, 3) uint8: from each face at t = 0 to its mirror image at t = 1.
+
+        G is not symmetric, so a face that points left is done as its mirror image, and turned back.
+        """
+        left = faces.yaw_degrees < 0
+        faces = Faces(tensors.mirror_where(left, faces.pixels), tf.abs(faces.yaw_degrees))
         if self.how.start == "encoder":
             # Nothing ties D's codes to G's latents, so D's own decoder has to read them.
             discriminator = self.networks.discriminator
@@ -31,6 +37,7 @@ class Pipeline:
         own, mirrored = tf.split(latents, 2)
         way = tf.reshape(slerp.PATHS[self.how.path](own, mirrored, t), (-1, decoder.latent_size))
         frames = framing.to_faces(decoder(way), self.networks.settings.crop)
+        frames = tensors.mirror_where(tf.repeat(left, t.shape[0]), frames)
         return tf.reshape(frames, (-1, t.shape[0], FACE_SIDE, FACE_SIDE, 3))
 
     def fit(self, faces: Faces) -> fitting.Fitted:

@@ -36,9 +36,10 @@ def interpolator(pipeline: Pipeline, frames: int = slerp.FRAMES) -> Frontalizer:
 
 def draw(paths: Iterable[Path], output_dir: Path, interpolator: Frontalizer) -> list[Record]:
     """Write NAME.png and NAME.gif for each photo, and all strips together as figure_2.png."""
-    job, strips = Job(paths, output_dir), []
+    job, strips = Job(paths, output_dir), list[np.ndarray]()
     low, high = YAW_RANGE_DEGREES
-    for photo, target, result in job.results(interpolator):
+
+    def write(photo: Path, target: Path, result: Result) -> None:
         if not low <= (yaw := round(abs(result.yaw_degrees))) <= high:
             text = f"turned by {yaw} degrees; the method is meant for {low} to {high}"
             tqdm.write(f"warning: {photo}: {text}", sys.stderr)
@@ -49,8 +50,10 @@ def draw(paths: Iterable[Path], output_dir: Path, interpolator: Frontalizer) -> 
         job.folder.animate(animation, there_and_back, _FRAME_MILLISECONDS)
         if len(strips) == _STRIPS_PER_FIGURE:
             _write_figure(job, strips)
+
+    records = list(job.run(interpolator, write))
     _write_figure(job, strips)
-    return job.records
+    return records
 
 
 def _strip(result: Result) -> np.ndarray:

@@ -1,60 +1,84 @@
-"""Take photos and folders through a frontalizer, with progress and a line for each in the log."""
+"""Take photos, folders and videos through a frontalizer, with a line for each face in the log."""
 
 from __future__ import annotations
 
+import itertools
 import json
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tqdm import tqdm
 
 from face_core import trust
-from face_core.outputs import OutputFolder, list_photos
+from face_core.inputs import Choices, Inputs
+from face_core.outputs import OutputFolder
 from face_data import cli
 from face_data.errors import PictureError, UserError
 
 if TYPE_CHECKING:
-    from face_core.frontalizer import Frontalizer, Result
+    from face_core.frontalizer import Answer, Frontalizer, Result
 
 Record = dict[str, Any]  # A line of results.jsonl.
+Writer = Callable[[Path, Path, "Result"], None]  # Takes the input, the file to write, and the face.
 
 _DEMO_DEGREES = 45
 
 
 class Job:
-    def __init__(self, paths: Iterable[Path], output_dir: Path) -> None:
-        photos = list_photos(paths, output_dir)
-        self.folder = OutputFolder(output_dir, photos)
-        self.records: list[Record] = []
-        self._targets = {photo: self.folder.claim(name) for photo, name in photos.items()}
+    def __init__(
+        self, paths: Iterable[Path], output_dir: Path, choices: Choices | None = None
+    ) -> None:
+        self._inputs = Inputs(paths, output_dir, choices or Choices())
+        self.folder = OutputFolder(output_dir, self._inputs.paths)
 
-    def results(self, frontalizer: Frontalizer) -> Iterator[tuple[Path, Path, Result]]:
-        """Each photo that works, the file that the caller must write for it, and its result."""
-        results = frontalizer.many(self._targets)
-        progress = tqdm(results, "Frontalizing", len(self._targets), unit=" photos", disable=None)
+    def run(self, frontalizer: Frontalizer, write: Writer) -> Iterator[Record]:
+        """Have each face written, and give its record once that is in the log."""
+        answers = frontalizer.answer(self._inputs.requests())
+        by_input = itertools.groupby(answers, lambda answer: answer[0].number)
+        count = len(self._inputs.paths)
         with self.folder.results.open("w", encoding="utf-8", buffering=1) as log:
-            for result, (photo, target) in zip(progress, self._targets.items(), strict=True):
-                record: Record = {"input": str(photo), "status": "ok"}
-                if isinstance(result, PictureError):
-                    cause = "no pictures in this folder" if os.path.isdir(photo) else result.cause
-                    tqdm.write(f"{photo}: {cause}", sys.stderr)
-                    record |= dict.fromkeys(["output", "box", "yaw_degrees", "pitch_degrees"])
-                    record |= {"status": result.status, "warnings": [], "error": cause}
-                else:
-                    yield photo, target, result
-                    record |= {
-                        "output": str(target),
-                        "box": [*result.box],
-                        "yaw_degrees": round(result.yaw_degrees, 1),
-                        "pitch_degrees": round(result.pitch_degrees, 1),
-                        "warnings": [*result.warnings],
-                    }
-                print(json.dumps(record), file=log)
-                self.records.append(record)
+            for number, its in tqdm(by_input, "Frontalizing", count, unit=" files", disable=None):
+                for record in self._records(*self._inputs[number], its, write):
+                    print(json.dumps(record), file=log)
+                    yield record
+
+    def _records(
+        self, path: Path, name: Path, answers: Iterable[Answer], write: Writer
+    ) -> Iterator[Record]:
+        """One for each face of an input, and one if it has none or cannot be read to its end."""
+        failure, faces = None, 0
+        for request, answer in answers:
+            seconds = request.time_seconds
+            stem = name if seconds is None else name / f"{round(1000 * seconds):08d}ms"
+            if isinstance(answer, PictureError):
+                failure = answer
+                if seconds is None:
+                    self.folder.claim(stem)  # So that no other photo's name depends on this one.
+                continue
+            for rank, result in enumerate(answer, 1):
+                target = self.folder.claim(stem if rank == 1 else Path(f"{stem}-face{rank}"))
+                write(path, target, result)
+                faces += 1
+                record = {
+                    "input": str(path),
+                    "status": "ok",
+                    "output": str(target),
+                    "box": [*result.box],
+                    "yaw_degrees": round(result.yaw_degrees, 1),
+                    "pitch_degrees": round(result.pitch_degrees, 1),
+                    "warnings": [*result.warnings],
+                }
+                yield record if seconds is None else record | {"time_seconds": round(seconds, 3)}
+        if failure and not (faces and failure.status == "no_face"):
+            cause = "no pictures in this folder" if os.path.isdir(path) else failure.cause
+            tqdm.write(f"{path}: {cause}", sys.stderr)
+            unknown = dict.fromkeys(["output", "box", "yaw_degrees", "pitch_degrees"])
+            record = {"input": str(path), "status": failure.status, **unknown}
+            yield record | {"warnings": [], "error": cause}
 
 
 def paths_or_demo(arguments: list[str], demo: bool) -> list[Path]:
@@ -74,11 +98,16 @@ def demo_photo(frontalizer: Frontalizer, output_dir: Path) -> Path:
     return path
 
 
-def conclude(records: list[Record], output_dir: Path) -> int:
+def conclude(records: Iterable[Record], output_dir: Path) -> int:
     """Say where the faces are, and return a command's exit status."""
-    outputs = [record["output"] for record in records if record["output"]]
-    where = outputs[0] if len(outputs) == 1 else output_dir
-    print(f"Frontalized {len(outputs)} of {len(records)}: {where}")
-    for name, count in Counter(x for record in records for x in record["warnings"]).items():
+    lines, faces, where, warnings = 0, 0, output_dir, Counter[str]()
+    for record in records:
+        lines += 1
+        warnings.update(record["warnings"])
+        if record["output"]:
+            faces += 1
+            where = record["output"] if faces == 1 else output_dir
+    print(f"Frontalized {faces} of {lines}: {where}")
+    for name, count in warnings.items():
         print(f"Warning on {count} ({name} in results.jsonl): {trust.EXPLANATIONS[name]}")
-    return int(len(outputs) < len(records))
+    return int(faces < lines)

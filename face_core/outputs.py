@@ -1,4 +1,4 @@
-"""Which photos a call means, and where their faces go without overwriting the user's files."""
+"""Where faces go, without overwriting the user's files."""
 
 from __future__ import annotations
 
@@ -11,35 +11,14 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, PngImagePlugin
 
-from face_data import pictures
 from face_data.errors import UserError
 
 _SOFTWARE = "face-frontalization"  # Written into each file, to know it again as replaceable.
 _MARKS = _SOFTWARE, _SOFTWARE.encode()
 
 
-def list_photos(paths: Iterable[Path], output_dir: Path) -> dict[Path, Path]:
-    """Each photo once, with the name of its face below the output folder, less the suffix.
-
-    A missing path or an empty folder is listed as a photo, to fail alone like any other.
-    """
-    photos: dict[Path, Path] = {}
-    output_dir = output_dir.resolve()
-    for path in paths:
-        found = [
-            photo
-            for photo in (pictures.find(path) if os.path.isdir(path) else ())
-            if not (photo.parent.resolve().is_relative_to(output_dir) and _is_output(photo))
-        ]
-        for photo in found:
-            photos.setdefault(photo, photo.relative_to(path).with_suffix(""))
-        if not found:
-            photos.setdefault(path, Path(path.stem or "photo"))
-    return photos
-
-
 class OutputFolder:
-    def __init__(self, folder: Path, inputs: Iterable[Path]) -> None:
+    def __init__(self, folder: Path, inputs: Iterable[str]) -> None:
         self.results = folder / "results.jsonl"
         self._folder = folder
         self._taken = {_identity(path) for path in inputs}
@@ -53,9 +32,7 @@ class OutputFolder:
         """NAME.png, or NAME-2.png and so on where that is an input, claimed, or the user's own."""
         for number in itertools.count(1):
             path = self._folder / (f"{name}{suffix}" if number == 1 else f"{name}-{number}{suffix}")
-            if _identity(path) not in self._taken and (
-                not os.path.lexists(path) or _is_output(path)
-            ):
+            if _identity(path) not in self._taken and (not os.path.lexists(path) or is_ours(path)):
                 break
         self._taken.add(_identity(path))
         return path
@@ -80,12 +57,12 @@ class OutputFolder:
         )
 
 
-def _identity(path: Path) -> str:
+def _identity(path: Path | str) -> int:
     """Equal for paths that are one file, here or on a disk that ignores letter case."""
-    return os.path.realpath(path).casefold()
+    return hash(os.path.realpath(path).casefold())  # A chance clash only skips a name.
 
 
-def _is_output(path: Path) -> bool:
+def is_ours(path: Path) -> bool:
     try:
         with Image.open(path, formats=["PNG", "GIF"]) as image:
             return image.info.get("Software", image.info.get("comment")) in _MARKS

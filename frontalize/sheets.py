@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import functools
 import math
+from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from face_core.outputs import OutputFolder
+from face_data import pictures
 
 if TYPE_CHECKING:
     from face_core.frontalizer import Result
@@ -25,12 +28,21 @@ class Sheets:
         self._folder = folder
         self._tiles: list[Image.Image] = []
 
+    @functools.cached_property
+    def _font(self) -> ImageFont.FreeTypeFont:
+        """Pillow's own has hardly more than ASCII."""
+        path = resources.files("matplotlib") / "mpl-data/fonts/ttf/DejaVuSans.ttf"
+        return ImageFont.truetype(str(path), 10)
+
     def add(self, name: str, result: Result) -> None:
         pair = Image.fromarray(np.hstack([result.aligned, result.frontal]))
         tile = Image.new("RGB", (pair.width, pair.height + _CAPTION), "white")
         tile.paste(pair)
-        caption = f"{result.yaw_degrees:+.0f}°  {name[-_CAPTION_LETTERS:]}".replace("\n", " ")
-        ImageDraw.Draw(tile).text((0, pair.height + 2), caption, "black")
+        name += "" if result.time_seconds is None else f" at {result.time_seconds:.2f} s"
+        caption = f"{result.yaw_degrees:+.0f}°  {pictures.printable(name)[-_CAPTION_LETTERS:]}"
+        ImageDraw.Draw(tile).text(
+            (0, pair.height + 1), caption.replace("\n", " "), "black", self._font
+        )
         self._tiles.append(tile)
         if len(self._tiles) == _PER_SHEET:
             self.flush()

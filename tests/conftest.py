@@ -4,8 +4,10 @@ import os
 import subprocess
 import sys
 import zipfile
+from fractions import Fraction
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 from PIL import Image
@@ -96,6 +98,28 @@ def save():
     def write(path, pixels, **options):
         path.parent.mkdir(parents=True, exist_ok=True)
         Image.fromarray(pixels).save(path, **options)
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def film():
+    def write(path, frames, milliseconds=None, rotation=0):
+        """Ten frames a second, unless each has its own time."""
+        options = {"movflags": "faststart"} if path.suffix == ".mp4" else {}
+        with av.open(str(path), "w", options=options) as video:
+            stream = video.add_stream("libx264", 10, {"crf": "15", "preset": "veryfast"})
+            stream.height, stream.width = frames[0].shape[:2]
+            stream.codec_context.time_base = Fraction(1, 1000)
+            if rotation:
+                stream.set_display_rotation(rotation)
+            for number, pixels in enumerate(frames):
+                frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels))
+                frame.pts = milliseconds[number] if milliseconds else 100 * number
+                frame.time_base = Fraction(1, 1000)
+                video.mux(stream.encode(frame))
+            video.mux(stream.encode())
         return path
 
     return write

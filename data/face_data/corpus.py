@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Row:
     person: str  # With its data set, such as london/001.
     view: str

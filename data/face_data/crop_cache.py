@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import io
 import json
 import sqlite3
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +38,15 @@ class CropCache:
             "SELECT png, pose FROM faces WHERE key=?", [_key(path, label)]
         ).fetchone()
         return {"image": io.BytesIO(png), **json.loads(pose)}
+
+
+@contextlib.contextmanager
+def opened(path: Path) -> Iterator[CropCache]:
+    try:
+        with contextlib.closing(CropCache(path)) as cache:
+            yield cache
+    except sqlite3.DatabaseError as error:  # Such as a full disk.
+        raise OSError(f"{path}: {error}") from None
 
 
 def _key(path: Path, label: Label) -> str:

@@ -17,6 +17,7 @@ import numpy as np
 import tensorflow as tf
 from mtcnn.network import onet, pnet, rnet
 
+from face_data.alignment import transform
 from face_data.pyramid import Pyramid
 
 MIN_FACE_PIXELS = 20
@@ -26,7 +27,8 @@ _SIZE_STEP = 0.709
 _MIN_FACE_SHARE = 1 / 100  # Of the longer side: it bounds the work on a very large picture.
 _FIRST_SIZES, _LATER_SIZES = 6, 3
 _THRESHOLDS = 0.5, 0.3, 0.4  # Lower than MTCNN's usual ones, which lose profiles.
-_MAX_PROPOSALS, _MAX_FACES = 512, 64
+_LAST_ROLLS, _VIEW_SIDE, _LAST_CONFIDENCE = (0, 30, -30), 200, 0.99
+_MAX_PROPOSALS, _MAX_FACES, _CROWD = 512, 64, 32
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,11 @@ class Detector:
         self._rnet = _compiled(rnet.RNet(), "rnet", 24)
         self._onet = _compiled(onet.ONet(), "onet", 48)
 
-    def search(self, pyramid: Pyramid) -> Iterator[list[Detection]]:
-        """Yield the faces in ever smaller bands of size. Each band costs more than the last."""
+    def search(self, pyramid: Pyramid, crowd: bool = False) -> Iterator[list[Detection]]:
+        """Yield the faces in ever smaller bands of size. Each band costs more than the last.
+
+        Only the likeliest candidates in a band are followed up; in a `crowd`, far more of them.
+        """
         smallest = max(MIN_FACE_PIXELS, _MIN_FACE_SHARE * max(pyramid.width, pyramid.height))
         sizes, size = [], 1.1 * min(pyramid.width, pyramid.height)
         while size >= smallest:
@@ -58,7 +63,38 @@ class Detector:
         bands = [large, [size * _SIZE_STEP**0.5 for size in large]] if sizes else []
         bands += [small[i : i + _LATER_SIZES] for i in range(0, len(small), _LATER_SIZES)]
         for band in bands:
-            yield self._confirm(pyramid, self._refine(pyramid, self._propose(pyramid, band)))
+            yield self._cascade(pyramid, band, _CROWD if crowd else 1)
+        for degrees in _LAST_ROLLS if sizes else ():
+            yield self._framed(pyramid, degrees)
+
+    def confidence(self, pyramid: Pyramid, box: np.ndarray) -> float:
+        """That there is a face in this box, or in one a little aside or of another size."""
+        moves = np.array([[0, 0], [-1, 0], [1, 0], [0, -1], [0, 1]]) * (box[3] - box[1]) / 8
+        boxes = np.vstack([square(box + np.tile(moves, 2), growth) for growth in (0.85, 1.1)])
+        return float(self._onet(_patches(pyramid, boxes, 48))[2][:, 1].max())
+
+    def _framed(self, pyramid: Pyramid, degrees: float) -> list[Detection]:
+        """Large faces in a rolled copy with a margin: MTCNN misses tilted or cut profiles."""
+        scale = min(_VIEW_SIDE / min(pyramid.width, pyramid.height), 1)
+        size = np.maximum(np.rint(scale * np.array([pyramid.width, pyramid.height])), 1).astype(int)
+        margin = size.min() // 4
+        matrix = cv2.getRotationMatrix2D((size / 2).tolist(), degrees, 1)
+        matrix[:, 2] += margin
+        small, grey = pyramid.shrunk(*size), (128, 128, 128)
+        view = Pyramid(cv2.warpAffine(small, matrix, size + 2 * margin, borderValue=grey))
+        back = cv2.invertAffineTransform(matrix) / scale
+        faces = []
+        for face in self._cascade(view, list(1.3 * size.min() * 0.8 ** np.arange(8)), 1):
+            middle = transform(back, (face.box[:2] + face.box[2:]) / 2)
+            half = (face.box[2:] - face.box[:2]) / 2 / scale
+            box = np.concatenate([middle - half, middle + half])
+            if face.confidence >= _LAST_CONFIDENCE:
+                faces.append(Detection(box, face.confidence, transform(back, face.points)))
+        return faces
+
+    def _cascade(self, pyramid: Pyramid, sizes: list[float], breadth: int) -> list[Detection]:
+        proposals = self._propose(pyramid, sizes)[: _MAX_PROPOSALS * breadth]
+        return self._confirm(pyramid, self._refine(pyramid, proposals)[: _MAX_FACES * breadth])
 
     def _propose(self, pyramid: Pyramid, sizes: list[float]) -> np.ndarray:
         """Slide P-Net over one canvas that holds the picture once for each face size."""
@@ -79,13 +115,13 @@ class Detector:
         boxes = np.hstack([corner, corner + _WINDOW]) * np.tile(full / shapes[level], 2)
         boxes = _adjust(boxes, offsets[rows, columns])[inside]
         kept = _suppress(boxes, scores[rows, columns, 1][inside], _THRESHOLDS[0], 0.6)
-        return square(boxes[kept[:_MAX_PROPOSALS]])
+        return square(boxes[kept])
 
     def _refine(self, pyramid: Pyramid, boxes: np.ndarray) -> np.ndarray:
         if not len(boxes):
             return boxes
         offsets, scores = self._rnet(_patches(pyramid, boxes, 24))
-        kept = _suppress(boxes, scores[:, 1], _THRESHOLDS[1], 0.7)[:_MAX_FACES]
+        kept = _suppress(boxes, scores[:, 1], _THRESHOLDS[1], 0.7)
         return square(_adjust(boxes, offsets)[kept])
 
     def _confirm(self, pyramid: Pyramid, boxes: np.ndarray) -> list[Detection]:

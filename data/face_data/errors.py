@@ -14,7 +14,7 @@ class PictureError(UserError):
 
     def __init__(self, status: str, cause: str, name: str | None = None) -> None:
         super().__init__(status, cause, name)
-        self.status = status  # missing, unreadable, too_large, no_face or bad_landmarks.
+        self.status = status  # docs/frontalize.md lists them.
         self.cause = cause
         self.name = name
 

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from face_data import alignment
+from face_data import alignment, choice, pictures
+from face_data.alignment import CROP_SIDE, EYE_TO_MOUTH, FACE_SIDE, MARGIN
 from face_data.detection import Detection, Detector
 from face_data.errors import PictureError
 from face_data.landmarks import Landmarker, Reading
+from face_data.pictures import Photo
 from face_data.pyramid import Pyramid
 
-# Small windows are far more numerous, so more of them look like a face by chance.
-_CONFIDENCE_LARGE, _CONFIDENCE_SMALL = 0.9, 0.98
-_LARGE_SHARE = 1 / 5  # Of the picture's shorter side.
+# A large JPEG is tried at these shorter sides, or up to twice them, until its face has the detail.
+_GLANCE_SIDE, _CLOSE_SIDE = 700, 2800
+_LEAST_CONFIDENCE = 0.7  # At a place that the user gave. Scenery reaches 0.65, and faces 0.9.
+_MISALIGNED_PIXELS = 14
+_CROP_BOX = np.array([27, 4, 133, 138])  # Where the detector would box an aligned face.
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,10 @@ class AlignedFace:
 
 
 class FaceFinder:
-    """Detects, reads and aligns. One finder may serve many threads."""
+    """Detects, reads and aligns. One finder may serve many threads.
+
+    Pictures are (height, width, 3) uint8 RGB.
+    """
 
     def __init__(self) -> None:
         self._detector = Detector()
@@ -43,74 +51,102 @@ class FaceFinder:
     def __call__(
         self, picture: np.ndarray, *, centred: bool = False, points: ArrayLike = ()
     ) -> AlignedFace:
-        """Align a face in a (height, width, 3) uint8 RGB picture.
+        """Align the face at the five `points`, or without them the one that `choice.one` picks."""
+        pyramid = Pyramid(picture)
+        if not np.size(points):
+            found = choice.one(self._detector, pyramid, centred=centred)
+            return _aligned(picture, found, self._landmarker(pyramid, found.box))
+        found = self._vouched(pyramid, _five(points, pyramid))
+        reading = self._landmarker.refine(pyramid, found.points)
+        return _aligned(picture, found, reading._replace(points=found.points))
 
-        It is the face at the five `points`, or without them the one that `choose` picks.
-        """
-        pyramid, points = Pyramid(picture), np.reshape(points, (-1, 2)).astype(float)
-        if len(points):
-            found = Detection(_box_around(points, pyramid), 1, points)
-            _, yaw, pitch = self._landmarker.refine(pyramid, points)
-        else:
-            found = choose(self._detector, pyramid, centred=centred)
-            points, yaw, pitch = self._landmarker(pyramid, found.box)
-        matrix = alignment.to_crop(points, yaw)
-        left, top, right, bottom = (
-            np.rint(found.box).clip(0, picture.shape[1::-1] * 2).astype(int).tolist()
-        )
-        return AlignedFace(
-            alignment.warp(picture, matrix),
-            alignment.transform(matrix, points).astype(np.float32),
-            points,
-            yaw,
-            (left, top, right, bottom),
-            pitch,
-            found.confidence,
-        )
+    def in_photo(
+        self, photo: Photo, *, centred: bool = False, points: ArrayLike = ()
+    ) -> AlignedFace:
+        """The same for any photo, decoding no more of a large one than its face needs."""
+        for side in () if np.size(points) else (_GLANCE_SIDE, _CLOSE_SIDE):
+            picture, reduction = pictures.read_reduced(photo, side)
+            try:
+                face = self(picture, centred=centred)
+            except PictureError:
+                if reduction == 1 or side == _CLOSE_SIDE:
+                    raise
+                continue
+            if reduction == 1 or _eye_to_mouth(face.picture_points) >= EYE_TO_MOUTH:
+                left, top, right, bottom = (int(x * reduction) for x in face.box)
+                whole = (face.picture_points + 0.5) * reduction - 0.5
+                return replace(face, picture_points=whole, box=(left, top, right, bottom))
+        return self(pictures.read(photo), centred=centred, points=points)
+
+    def every(self, picture: np.ndarray) -> list[AlignedFace]:
+        """All of a picture's faces, largest first."""
+        pyramid = Pyramid(picture)
+        return [
+            _aligned(picture, found, self._landmarker(pyramid, found.box))
+            for found in choice.every(self._detector, pyramid)
+        ]
+
+    def as_aligned(self, picture: np.ndarray) -> AlignedFace:
+        """Take a 128 px face or a 160 px crop as it is, and only read it."""
+        height, width = picture.shape[:2]
+        if height != width or width not in (FACE_SIDE, CROP_SIDE):
+            cause = f"it is {width} x {height} px; an aligned face is {FACE_SIDE} or {CROP_SIDE}"
+            raise PictureError("not_aligned", cause)
+        border = (CROP_SIDE - width) // 2
+        crop = cv2.copyMakeBorder(picture, border, border, border, border, cv2.BORDER_REPLICATE)
+        pyramid = Pyramid(crop)
+        found = self._vouched(pyramid, alignment.FRONTAL_POINTS + MARGIN)
+        points, yaw, pitch = self._landmarker(pyramid, found.box)
+        moved = alignment.transform(alignment.to_crop(points, yaw), points) - points
+        if np.abs(moved).max() > _MISALIGNED_PIXELS:
+            raise PictureError(
+                "not_aligned", "the eyes and mouth are not where alignment puts them"
+            )
+        box = _whole_pixels(found.box - border, picture)
+        return AlignedFace(crop, points, points - border, yaw, box, pitch, found.confidence)
 
     def read_aligned(self, face: np.ndarray) -> Reading:
-        """Read an aligned 128 px face, such as a model's output."""
+        """Read a 128 px face that is near frontal, such as a model's output."""
         pyramid = Pyramid(face)
         rough = self._landmarker.refine(pyramid, alignment.FRONTAL_POINTS).points
         return self._landmarker.refine(pyramid, rough)
 
-
-def choose(detector: Detector, pyramid: Pyramid, *, centred: bool = False) -> Detection:
-    """The largest face that the detector is sure of.
-
-    A `centred` picture is known to show its person large and near the middle. There the most
-    central large face is taken, and failing a sure one the likeliest.
-    """
-    size = np.array([pyramid.width, pyramid.height])
-    unsure: list[Detection] = []
-    for faces in detector.search(pyramid):
-        if centred:
-            faces = [face for face in faces if _is_large(face, size)]
-        if sure := [face for face in faces if _is_sure(face, size)]:
-            return min(sure, key=lambda face: _offset(face, size) if centred else -face.height)
-        unsure += faces
-    if centred and unsure:
-        return max(unsure, key=lambda face: face.confidence)
-    raise PictureError("no_face", "no face found")
+    def _vouched(self, pyramid: Pyramid, points: np.ndarray) -> Detection:
+        """A face that the user vouches for, with a box like the detector's."""
+        box = np.tile(points.mean(0), 2) + _eye_to_mouth(points) * np.array([-1.1, -1.6, 1.1, 1.2])
+        upright = Pyramid(
+            pyramid.patch(cv2.invertAffineTransform(alignment.to_crop(points, 0)), CROP_SIDE)
+        )
+        if (confidence := self._detector.confidence(upright, _CROP_BOX)) < _LEAST_CONFIDENCE:
+            raise PictureError("no_face", "no face found where it was said to be")
+        return Detection(box, confidence, points)
 
 
-def _box_around(points: np.ndarray, pyramid: Pyramid) -> np.ndarray:
-    """A box like the detector's, for points that a user gave."""
-    middle = points.mean(0)
-    unit = np.linalg.norm(points[:2].mean(0) - points[3:].mean(0)) if len(points) == 5 else 0
-    if not (unit >= 4 and 0 <= middle[0] < pyramid.width and 0 <= middle[1] < pyramid.height):
-        raise PictureError("bad_landmarks", "expected five points of a face, in the photo's pixels")
-    return np.tile(middle, 2) + unit * np.array([-1.1, -1.6, 1.1, 1.2])
+def _aligned(picture: np.ndarray, found: Detection, reading: Reading) -> AlignedFace:
+    points, yaw, pitch = reading
+    matrix, box = alignment.to_crop(points, yaw), _whole_pixels(found.box, picture)
+    crop, in_crop = alignment.warp(picture, matrix), alignment.transform(matrix, points)
+    return AlignedFace(crop, in_crop.astype(np.float32), points, yaw, box, pitch, found.confidence)
 
 
-def _is_large(face: Detection, size: np.ndarray) -> bool:
-    return bool(face.height >= _LARGE_SHARE * size.min())
+def _whole_pixels(box: np.ndarray, picture: np.ndarray) -> tuple[int, int, int, int]:
+    left, top, right, bottom = np.rint(box).clip(0, picture.shape[1::-1] * 2).astype(int).tolist()
+    return left, top, right, bottom
 
 
-def _is_sure(face: Detection, size: np.ndarray) -> bool:
-    return face.confidence >= (_CONFIDENCE_LARGE if _is_large(face, size) else _CONFIDENCE_SMALL)
+def _five(given: ArrayLike, pyramid: Pyramid) -> np.ndarray:
+    if np.size(given) == 10:
+        points = np.reshape(given, (5, 2)).astype(float)
+        x, y = points.mean(0)
+        longest = max(pyramid.width, pyramid.height)
+        if (
+            4 <= _eye_to_mouth(points) <= longest
+            and 0 <= x < pyramid.width
+            and 0 <= y < pyramid.height
+        ):
+            return points
+    raise PictureError("bad_landmarks", "expected five points of a face, in the photo's pixels")
 
 
-def _offset(face: Detection, size: np.ndarray) -> float:
-    """How far a face lies from the picture's middle, as a share of the picture's side."""
-    return float(np.abs((face.box[:2] + face.box[2:]) / 2 / size - 0.5).max())
+def _eye_to_mouth(points: np.ndarray) -> float:
+    return float(np.linalg.norm(points[:2].mean(0) - points[3:].mean(0)))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 FRONT = "front"  # The view that the others of its sitting are turned into.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Label:
     person: str
     view: str = ""  # Where a sitting's views have no names, its front is the least turned.

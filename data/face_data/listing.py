@@ -27,18 +27,7 @@ _EMPTY = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
 
 def read(file: Path) -> dict[Path, Label]:
     """The listed pictures with their labels. Relative paths start from the list's folder."""
-    lines = list(tables.read(file, ["path", "person"], _ALIASES))
-    if not lines:
-        raise UserError(f"{file} lists no pictures")
-    labels: dict[Path, Label] = {}
-    spellings: dict[str, str] = {}
-    paths = _Locator(file.parent).all_of(lines)
-    for line, path in zip(lines, paths, strict=True):
-        label = _label(line, spellings)
-        if repr(labels.setdefault(path, label)) != repr(label):  # NaN does not equal itself.
-            raise line.error(f"{line.cells['path']} is listed twice, with different labels")
-    if not any(map(os.path.isfile, labels)):
-        raise lines[0].error(f"{paths[0]} does not exist, nor does any other listed picture")
+    labels = _read(file, ["path", "person"])
     sizes = Counter((x.person, x.sitting) for x in labels.values())
     return {  # A picture alone in its sitting has no partner, and counts as any other photo.
         path: x if sizes[x.person, x.sitting] > 1 else replace(x, sitting="")
@@ -46,11 +35,36 @@ def read(file: Path) -> dict[Path, Label]:
     }
 
 
+def poses(file: Path) -> dict[Path, Label]:
+    """The same for a list that gives points or yaws, and need name nobody."""
+    labels = _read(file, ["path"])
+    if not any(label.points or not math.isnan(label.yaw_degrees) for label in labels.values()):
+        raise UserError(f"{file} gives no yaw, and none of {', '.join(_POINTS)}")
+    return labels
+
+
+def _read(file: Path, required: list[str]) -> dict[Path, Label]:
+    lines = list(tables.read(file, required, _ALIASES))
+    if not lines:
+        raise UserError(f"{file} lists no pictures")
+    labels: dict[Path, Label] = {}
+    spellings: dict[str, str] = {}
+    paths = _Locator(file.parent).all_of(lines)
+    for line, path in zip(lines, paths, strict=True):
+        label = _label(line, spellings)
+        if not all(line.cells[column] for column in required):
+            raise line.error(" and ".join(f"a {x}" for x in required) + " must be given")
+        if repr(labels.setdefault(path, label)) != repr(label):  # NaN does not equal itself.
+            raise line.error(f"{line.cells['path']} is listed twice, with different labels")
+    if not any(map(os.path.isfile, labels)):
+        raise lines[0].error(f"{paths[0]} does not exist, nor does any other listed picture")
+    return labels
+
+
 def _label(line: tables.Line, spellings: dict[str, str]) -> Label:
     if line.surplus:
         raise line.error("more cells than columns; put quotes around a cell that holds a comma")
-    if not (line.cells["path"] and (person := line.cells["person"])):
-        raise line.error("a path and a person are needed")
+    person = line.cells.get("person", "")
     yaw, points = _number(line, "yaw"), [_number(line, column) for column in _POINTS]
     if abs(yaw) > 180:
         raise line.error(f"a yaw of {yaw:g} is not from -180 to 180 degrees")

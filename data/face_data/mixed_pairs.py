@@ -49,21 +49,22 @@ class MixedSampler:
         self.loose = np.array(loose, int)
         wanted = [synthetic_share, 1 - synthetic_share - loose_share, loose_share]
         present = np.array([len(pairs.turnable), len(pairs.real), len(self.loose)]) > 0
-        self._shares = _chances(np.maximum(wanted, 1e-9) * present)
-        self._turnable_chances = _chances(
+        self._shares = _running(np.maximum(wanted, 1e-9) * present)
+        self._turnable_chances = _running(
             np.exp(-0.5 * (self._yaws[pairs.turnable] / _TARGET_SPREAD_DEGREES) ** 2)
         )
         self._real_chances, self._loose_chances = map(self._evened, (pairs.real[:, 0], self.loose))
 
     def counts(self, size: int) -> list[int]:
         """Of synthetic, studio and loose pairs. The kinds that the data has share the batch."""
-        return np.diff(np.rint(np.cumsum([0, *self._shares]) * size)).astype(int).tolist()
+        return np.diff(np.rint(np.append(0, self._shares) * size)).astype(int).tolist()
 
     def plan(self, random: np.random.Generator, size: int) -> dict[str, np.ndarray]:
         """Every choice behind a batch, in the order of `counts`, for `augmentation.render`."""
 
         def draw(pool: np.ndarray, chances: np.ndarray, count: int) -> np.ndarray:
-            return random.choice(pool, count, p=chances) if count else pool[:0]
+            """Not by `choice`, which would add up every face's chance in each step."""
+            return pool[chances.searchsorted(random.random(count), "right")]
 
         synthetic, studio, loose = self.counts(size)
         faces = draw(self._pairs.turnable, self._turnable_chances, synthetic)
@@ -102,8 +103,10 @@ class MixedSampler:
         """Chances that draw a person with 100 times the pictures 10 times as often."""
         people = [self._corpus.rows[index].person for index in indices]
         _, whose, counts = np.unique(people, return_inverse=True, return_counts=True)
-        return _chances(counts[whose] ** -0.5)
+        return _running(counts[whose] ** -0.5)
 
 
-def _chances(weights: np.ndarray) -> np.ndarray:
-    return weights / weights.sum()
+def _running(weights: np.ndarray) -> np.ndarray:
+    """Each one's share, added to those before it."""
+    totals = np.cumsum(weights)
+    return totals / totals[-1:]

@@ -9,20 +9,25 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+import pillow_heif
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from face_data.errors import PictureError
 
 Photo = str | os.PathLike[str] | Image.Image | np.ndarray
 
-MAX_PIXELS = 150_000_000
-# HEIC is listed so that such a photo is reported as unreadable, not passed over in silence.
+MAX_PIXELS = 250_000_000  # The largest phone cameras have 200 million.
+_TOO_LARGE = f"more than {MAX_PIXELS // 10**6} megapixels"
 SUFFIXES = frozenset(
     {".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm"}
     | {".tif", ".tiff", ".webp"}
 )
 
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # MAX_PIXELS rules.
+pillow_heif.register_heif_opener()
+# Pillow warns above its own limit and refuses above twice that, which is less than ours.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+if Image.MAX_IMAGE_PIXELS:
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS // 2)
 
 
 def find(folder: Path) -> Iterator[Path]:
@@ -46,30 +51,49 @@ def printable(name: str) -> str:
 
 def read(photo: Photo | IO[bytes]) -> np.ndarray:
     """A file, a Pillow image or a uint8 array -> (height, width, 3) uint8 RGB, upright."""
+    return read_reduced(photo, None)[0]
+
+
+def read_reduced(photo: Photo | IO[bytes], least_side: int | None) -> tuple[np.ndarray, float]:
+    """The same, and by how much it was reduced: a JPEG decodes far faster at 1/2, 1/4 or 1/8."""
     if isinstance(photo, np.ndarray):
         if photo.dtype != np.uint8 or photo.shape[2:] != (3,) or not photo.size:
             cause = f"expected (height, width, 3) uint8 RGB, got {photo.shape} {photo.dtype}"
             raise PictureError("unreadable", cause)
-        return np.ascontiguousarray(photo)
+        return np.ascontiguousarray(photo), 1
     try:
         if isinstance(photo, Image.Image):
-            return _pixels(photo.copy())
+            require_size(*photo.size)
+            return _pixels(photo), 1
         with Image.open(photo) as image:
-            if image.width * image.height > MAX_PIXELS:
-                raise Image.DecompressionBombError
-            return _pixels(image)
+            require_size(*image.size)
+            width = image.width
+            if least_side:
+                image.draft(None, (least_side, least_side))
+            reduction = width / image.width
+            return _pixels(image), reduction
     except FileNotFoundError:
         raise PictureError("missing", "no such file or folder") from None
     except Image.DecompressionBombError:
-        raise PictureError("too_large", f"more than {MAX_PIXELS // 10**6} megapixels") from None
+        raise PictureError("too_large", _TOO_LARGE) from None
     except UnidentifiedImageError:
         raise PictureError("unreadable", "not a picture in a supported format") from None
-    except (OSError, SyntaxError, ValueError) as error:
-        raise PictureError("unreadable", f"cannot be read: {error}") from None
+    except (PictureError, MemoryError):
+        raise
+    except Exception as error:  # Each decoder has its own kinds for a damaged file.
+        raise PictureError("unreadable", f"cannot be read: {str(error).strip()}") from None
+
+
+def require_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise PictureError("too_large", _TOO_LARGE)
 
 
 def _pixels(image: Image.Image) -> np.ndarray:
-    ImageOps.exif_transpose(image, in_place=True)
+    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:  # Otherwise it would only copy.
+        image = ImageOps.exif_transpose(image)
     if image.mode.startswith("I"):  # Pillow would clip 16-bit grey to white.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.has_transparency_data:  # What lies under a transparent pixel was not meant to show.
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
-import csv
 import dataclasses
 import hashlib
-import io
 import json
 import math
 import os
@@ -16,24 +13,31 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
-import tensorflow_datasets as tfds
-from PIL import Image
 from tqdm import tqdm
 
-from face_data import celeba, multipie, parallel, people, pictures, prepared, sources
-from face_data.alignment import CROP_SIDE
-from face_data.crop_cache import CropCache, stamp
+from face_data import (
+    celeba,
+    multipie,
+    parallel,
+    people,
+    pictures,
+    prepared,
+    sources,
+    storage,
+    tables,
+)
+from face_data.crop_cache import CropCache, opened, stamp
 from face_data.errors import PictureError, UserError
 from face_data.faces import AlignedFace, FaceFinder
 from face_data.labels import Label
 from face_data.pose import LABELS, NETWORK, Pose, require_agreement, settled
 
-Cropper = Callable[[np.ndarray, Label], AlignedFace]
+Cropper = Callable[[Path, Label], AlignedFace]
 
 _SKIPPED = "skipped.csv"
-_WORK = ".preparing"  # TFDS deletes an interrupted build, so the crops wait here until packed.
-_INDEX_COLUMNS = ["file", "person", "view", "sitting", "yaw_degrees", "label_yaw_degrees"]
+_WORK = ".preparing"  # The crops wait here until all are packed, so that a rerun resumes.
 
 
 def prepare(
@@ -73,7 +77,7 @@ def prepare(
         prepared.FORMAT.require_free(output)
 
     (output / _WORK).mkdir(parents=True, exist_ok=True)
-    with contextlib.closing(CropCache(output / _WORK / f"{dataset}-{crop}.sqlite")) as cache:
+    with storage.exclusive(output), opened(output / _WORK / f"{dataset}-{crop}.sqlite") as cache:
         failures = _align(wanted, _cropper(dataset, crop), cache)
         skipped = (
             dict.fromkeys(strays, "not_in_layout")
@@ -86,9 +90,10 @@ def prepare(
         if not kept:
             raise UserError(f"no face in {source} can be used; skipped: {counts}")
         own_yaws = _own_yaws(kept, pose, cache)
-        _pack(source, kept, own_yaws, cache, output)
-    with _table(output / _SKIPPED, ["file", "reason"]) as table:
-        table.writerows({"file": _name(p, source), "reason": skipped[p]} for p in sorted(skipped))
+        prepared.write(output, _examples(source, kept, own_yaws, cache))
+    with tables.writing(output / _SKIPPED, ["file", "reason"]) as add:
+        for path in sorted(skipped):
+            add({"file": _name(path, source), "reason": skipped[path]})
     manifest = {
         "dataset": dataset,
         "crop": crop,
@@ -107,9 +112,9 @@ def prepare(
 
 def _cropper(dataset: str, crop: str) -> Cropper:
     if crop == "celeba":
-        return lambda picture, _: celeba.usual_crop(picture)
+        return lambda path, _: celeba.usual_crop(pictures.read(path))
     finder, centred = FaceFinder(), sources.SOURCES[dataset].centred
-    return lambda picture, label: finder(picture, centred=centred, points=label.points)
+    return lambda path, label: finder.in_photo(path, centred=centred, points=label.points)
 
 
 def _align(labels: dict[Path, Label], cropper: Cropper, cache: CropCache) -> dict[Path, str]:
@@ -117,12 +122,11 @@ def _align(labels: dict[Path, Label], cropper: Cropper, cache: CropCache) -> dic
 
     def align(path: Path) -> tuple[bytes, dict[str, Any]] | PictureError:
         try:
-            face = cropper(pictures.read(path), labels[path])
+            face = cropper(path, labels[path])
         except PictureError as error:
             return error
-        png = io.BytesIO()
-        Image.fromarray(face.crop).save(png, "PNG", compress_level=1)
-        return png.getvalue(), {"landmarks": face.points.tolist(), "yaw_degrees": face.yaw_degrees}
+        png = cv2.imencode(".png", face.crop[..., ::-1])[1].tobytes()
+        return png, {"landmarks": face.points.tolist(), "yaw_degrees": face.yaw_degrees}
 
     todo, failures = [path for path, x in labels.items() if not cache.holds(path, x)], {}
     done = len(labels) - len(todo)
@@ -150,58 +154,19 @@ def _own_yaws(labels: dict[Path, Label], pose: Pose, cache: CropCache) -> dict[P
     return yaws
 
 
-def _pack(
-    source: Path,
-    labels: dict[Path, Label],
-    own_yaws: dict[Path, float],
-    cache: CropCache,
-    output: Path,
-) -> None:
-    def examples(index: csv.DictWriter[str]) -> Iterator[tuple[int, dict[str, Any]]]:
-        progress = tqdm(labels.items(), "Packing", unit=" faces", disable=None)
-        for number, (path, label) in enumerate(progress):
-            example = cache.get(path, label)
-            example |= {
-                "yaw_degrees": settled(own_yaws.get(path, math.nan), example["yaw_degrees"]),
-                "file": _name(path, source),
-                "person": pictures.printable(label.person),
-                "view": label.view,
-                "sitting": label.sitting,
-                "label_yaw_degrees": label.yaw_degrees,
-            }
-            index.writerow(example)
-            yield number, example
-
-    features = {
-        "image": tfds.features.Image(shape=(CROP_SIDE, CROP_SIDE, 3), encoding_format="png"),
-        "landmarks": tfds.features.Tensor(shape=(5, 2), dtype=np.float32),
-        **dict.fromkeys(["file", "person", "view", "sitting"], tfds.features.Text()),
-        **dict.fromkeys(["yaw_degrees", "label_yaw_degrees"], np.float32),
-    }
-    shutil.rmtree(output / prepared.TFDS_NAME, ignore_errors=True)  # An interrupted call's.
-    tfds.disable_progress_bar()
-    with _table(output / prepared.INDEX, _INDEX_COLUMNS) as index:
-        tfds.dataset_builders.store_as_tfds_dataset(
-            prepared.TFDS_NAME,
-            prepared.TFDS_VERSION,
-            tfds.features.FeaturesDict(features),
-            {"train": examples(index)},
-            data_dir=output,
-            description="Aligned faces. Landmarks and yaw_degrees are model-labelled.",
-            file_format="array_record",  # It can be read in any order, which pairing needs.
-            download_config=tfds.download.DownloadConfig(try_download_gcs=False),
-            disable_shuffling=True,
-        )
-    with contextlib.suppress(OSError):  # TFDS makes these folders, and leaves them empty.
-        os.removedirs(output / "downloads" / "extracted")
-
-
-@contextlib.contextmanager
-def _table(path: Path, columns: list[str]) -> Iterator[csv.DictWriter[str]]:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, columns, extrasaction="ignore")
-        writer.writeheader()
-        yield writer
+def _examples(
+    source: Path, labels: dict[Path, Label], own_yaws: dict[Path, float], cache: CropCache
+) -> Iterator[dict[str, Any]]:
+    for path, label in tqdm(labels.items(), "Packing", unit=" faces", disable=None):
+        example = cache.get(path, label)
+        yield example | {
+            "yaw_degrees": settled(own_yaws.get(path, math.nan), example["yaw_degrees"]),
+            "file": _name(path, source),
+            "person": pictures.printable(label.person),
+            "view": label.view,
+            "sitting": label.sitting,
+            "label_yaw_degrees": label.yaw_degrees,
+        }
 
 
 def _fingerprint(

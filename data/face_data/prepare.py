@@ -5,8 +5,6 @@ python -m face_data.prepare --dataset=london --source=DIR --output_dir=prepared/
 
 from __future__ import annotations
 
-import contextlib
-import io
 from typing import Any
 
 from absl import flags
@@ -31,8 +29,7 @@ def main(_: list[str]) -> None:
 
     source, output = cli.path(FLAGS.source), cli.path(FLAGS.output_dir)
     exclude = cli.optional_path(FLAGS.exclude)
-    with contextlib.redirect_stdout(io.StringIO()):  # TFDS announces a download that is none.
-        manifest = prepare(FLAGS.dataset, source, output, exclude, FLAGS.crop, **options)
+    manifest = prepare(FLAGS.dataset, source, output, exclude, FLAGS.crop, **options)
     print(f"{manifest['faces']} faces of {len(manifest['people'])} people in {FLAGS.output_dir}")
     if (source_of_yaws := manifest.get("pose", pose.NETWORK)) != pose.NETWORK:
         print(

@@ -1,25 +1,66 @@
-"""Read prepared sets: aligned crops with their labels, in any order."""
+"""The records of a prepared set: aligned crops with their labels, readable in any order."""
 
 from __future__ import annotations
 
 import bisect
 import csv
-import io
-from collections.abc import Sequence
+import os
+import sys
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
-import tensorflow_datasets as tfds
+import tensorflow as tf
+from array_record.python import array_record_data_source, array_record_module
 
-from face_data import pictures, storage
+from face_data import storage, tables
 from face_data.alignment import CROP_SIDE
 from face_data.corpus import Row
 from face_data.errors import UserError
 
 FORMAT = storage.Format("a prepared set", "prepared.json", 1, "face_data.prepare")
-INDEX = "index.csv"  # The labels again, in the records' order, to pair faces without reading them.
-TFDS_NAME, TFDS_VERSION = "aligned_faces", "1.0.0"
+_INDEX = "index.csv"  # The labels again, in the records' order, to pair faces without reading them.
+_INDEX_COLUMNS = ["file", "person", "view", "sitting", "yaw_degrees", "label_yaw_degrees"]
+_TFDS_NAME, _TFDS_VERSION = "aligned_faces", "1.0.0"
+
+
+def write(folder: Path, examples: Iterable[dict[str, Any]]) -> None:
+    """Write the index and a TFDS data set, in constant memory. TFDS's own writer sorts it all."""
+    import tensorflow_datasets as tfds
+
+    features = tfds.features.FeaturesDict(
+        {
+            "image": tfds.features.Image(shape=(CROP_SIDE, CROP_SIDE, 3), encoding_format="png"),
+            "landmarks": tfds.features.Tensor(shape=(5, 2), dtype=np.float32),
+            **dict.fromkeys(["file", "person", "view", "sitting"], tfds.features.Text()),
+            **dict.fromkeys(["yaw_degrees", "label_yaw_degrees"], np.float32),
+        }
+    )
+    data = folder / _TFDS_NAME / _TFDS_VERSION
+    data.mkdir(parents=True, exist_ok=True)
+    path, count = data / f"{_TFDS_NAME}-train.array_record-00000-of-00001", 0
+    records = array_record_module.ArrayRecordWriter(str(path), "group_size:1,uncompressed")
+    try:
+        with tables.writing(folder / _INDEX, _INDEX_COLUMNS) as add:
+            for example in examples:
+                add(example)
+                records.write(features.serialize_example(example))
+                count += 1
+        records.close()
+    except RuntimeError as error:
+        raise OSError(f"{path} cannot be written: {error}") from None
+    with path.open("rb") as file:
+        os.fsync(file.fileno())
+    tfds.folder_dataset.write_metadata(
+        data_dir=data,
+        features=features,
+        split_infos=[tfds.core.SplitInfo("train", [count], path.stat().st_size)],
+        check_data=False,
+        description="Aligned faces. Landmarks and yaw_degrees are model-labelled.",
+        disable_shuffling=True,
+    )
 
 
 class PreparedSets:
@@ -28,37 +69,50 @@ class PreparedSets:
     def __init__(self, folders: Sequence[Path]) -> None:
         self.rows: list[Row] = []
         self.fingerprints: list[str] = []
-        self._sources: list[Any] = []
-        self._starts: list[int] = []
+        self._sets: list[tuple[int, Path, Any]] = []
         manifests = {folder: FORMAT.read(folder) for folder in folders}
         self.crop, *others = {manifest["crop"] for manifest in manifests.values()}
         if others:
             raise UserError("these sets were prepared with different crops, and cannot be mixed")
         for folder, manifest in manifests.items():
             self.fingerprints.append(f"{manifest['dataset']}:{manifest['fingerprint']}")
-            self._starts.append(len(self.rows))
+            shards = sorted((folder / _TFDS_NAME / _TFDS_VERSION).glob("[!.]*.array_record-*"))
             try:
-                self.rows += _read_index(folder, manifest["dataset"])
-                builder = tfds.builder_from_directory(folder / TFDS_NAME / TFDS_VERSION)
-            except FileNotFoundError as error:
+                rows = _read_index(folder, manifest["dataset"])
+                records = array_record_data_source.ArrayRecordDataSource(shards)
+            except (FileNotFoundError, KeyError, TypeError, ValueError, RuntimeError) as error:
                 raise UserError(f"{folder} is incomplete: {error}") from None
-            encoded = {"image": tfds.decode.SkipDecoding()}
-            self._sources.append(builder.as_data_source("train", decoders=encoded))
+            if not len(rows) == len(records) == manifest["faces"]:
+                raise UserError(
+                    f"{folder} is incomplete: of {manifest['faces']} faces, {_INDEX} has "
+                    f"{len(rows)} and the records {len(records)}"
+                )
+            self._sets.append((len(self.rows), folder, records))
+            self.rows += rows
 
     def crops(self, indices: Sequence[int]) -> np.ndarray:
         crops = np.empty((len(indices), CROP_SIDE, CROP_SIDE, 3), np.uint8)
-        for crop, index in zip(crops, indices, strict=True):
-            owner = bisect.bisect_right(self._starts, index) - 1
-            record = self._sources[owner][index - self._starts[owner]]
-            crop[...] = pictures.read(io.BytesIO(record["image"]))
+        for place, index in enumerate(indices):
+            owner = bisect.bisect_right(self._sets, index, key=lambda x: x[0]) - 1
+            start, folder, records = self._sets[owner]
+            try:
+                example = tf.train.Example.FromString(records[index - start])
+            except RuntimeError as error:
+                raise UserError(f"{folder} is damaged; prepare it again: {error}") from None
+            # Not TFDS's decoder: it holds the GIL for so long that more cores would not help.
+            png = np.frombuffer(example.features.feature["image"].bytes_list.value[0], np.uint8)
+            crops[place] = cv2.imdecode(png, cv2.IMREAD_COLOR_RGB)
         return crops
 
 
 def _read_index(folder: Path, dataset: str) -> list[Row]:
-    with (folder / INDEX).open(encoding="utf-8", newline="") as file:
+    with (folder / _INDEX).open(encoding="utf-8", newline="") as file:
         return [
             Row(
-                f"{dataset}/{row['person']}", row["view"], row["sitting"], float(row["yaw_degrees"])
+                sys.intern(f"{dataset}/{row['person']}"),
+                sys.intern(row["view"]),
+                sys.intern(row["sitting"]),
+                float(row["yaw_degrees"]),
             )
             for row in csv.DictReader(file)
         ]

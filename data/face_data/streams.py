@@ -31,7 +31,7 @@ def by_step(
 
 def with_crops(plan: dict[str, np.ndarray], corpus: Corpus) -> dict[str, np.ndarray]:
     """A plan in which each array of integers has given way to the crops with those indices."""
-    return {
-        name: corpus.crops(array.tolist()) if array.dtype.kind == "i" else array
-        for name, array in plan.items()
-    }
+    wanted = {name: array for name, array in plan.items() if array.dtype.kind == "i"}
+    distinct = np.unique(np.concatenate(list(wanted.values())))
+    crops = corpus.crops(distinct.tolist())
+    return plan | {name: crops[distinct.searchsorted(array)] for name, array in wanted.items()}

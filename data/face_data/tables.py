@@ -1,13 +1,15 @@
-"""Read the CSV files that users write, however a spreadsheet or an editor saved them."""
+"""CSV files: those that users write, however they were saved, and those that they open."""
 
 from __future__ import annotations
 
+import contextlib
 import csv
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from face_data.errors import UserError
 
@@ -28,7 +30,12 @@ def key(name: str) -> str:
     """A name as it is compared. Spreadsheets turn 003 into 3 or 3.0; people type A B for A_B."""
     name = unicodedata.normalize("NFKC", name).casefold().strip()
     name = re.sub(r"[\W_]+", "", re.sub(r"(?<=\d)[.,]0+$", "", name)) or name
-    return str(int(name)) if name.isdecimal() else name
+    return str(int(name)) if is_number(name) else name
+
+
+def is_number(text: str) -> bool:
+    """Whether `int` takes it: it refuses thousands of digits."""
+    return text.isdecimal() and len(text) < 100
 
 
 def text_lines(path: Path) -> list[str]:
@@ -65,11 +72,24 @@ def read(
         raise UserError(f"{path}, line {number}: a quote is out of place ({error})") from None
 
 
+@contextlib.contextmanager
+def writing(path: Path, columns: list[str]) -> Iterator[Callable[[Mapping[str, Any]], object]]:
+    """A function that adds a row. Text that a spreadsheet would run as a formula gets a '."""
+
+    def cell(value: Any) -> Any:
+        return re.sub(r"^(?=[=+\-@\t\r])", "'", value) if isinstance(value, str) else value
+
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(columns)
+        yield lambda row: writer.writerow(cell(row[column]) for column in columns)
+
+
 def _find_header(
     path: Path, lines: list[str], required: Sequence[str], aliases: Mapping[str, str]
 ) -> tuple[int, str, list[str]]:
     for number, line in enumerate(lines, 1):
-        for delimiter in _DELIMITERS:
+        for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True):
             cells = csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True)
             header = _columns(next(cells, []), aliases)
             if set(required) <= set(header):

@@ -15,7 +15,7 @@ import numpy as np
 from absl import flags
 from tqdm import tqdm
 
-from face_data import alignment, cli, detection, faces, parallel, people, pictures, sources
+from face_data import alignment, choice, cli, detection, parallel, people, pictures, sources
 from face_data.errors import PictureError
 from face_data.labels import Label
 from face_data.pyramid import Pyramid
@@ -45,7 +45,7 @@ class Teachers:
         """A patch with its box and points, or None where YuNet contradicts itself."""
         pyramid = Pyramid(pictures.read(path))
         try:
-            found = faces.choose(self._mtcnn, pyramid, centred=True)
+            found = choice.one(self._mtcnn, pyramid, centred=True)
         except PictureError:
             return None
         frame = detection.box_to_picture(detection.square(found.box[None], GROWTH)[0], SIDE)

@@ -41,6 +41,22 @@ def _frame(box: np.ndarray, points: np.ndarray, random: np.random.Generator) -> 
     return frame @ np.vstack([jitter, (0, 0, 1)])
 
 
+def _view(
+    picture: np.ndarray, box: np.ndarray, frame: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    """The patch, often of a picture that ends near or inside the face.
+
+    Only CFP's do by themselves, and the network would take a picture's edge for its profiles.
+    """
+    margins = random.uniform(-0.12, 0.3, 4) if random.random() < 0.35 else np.full(4, 9.0)
+    if random.random() < 0.2:
+        margins[random.integers(4)] = random.uniform(-0.25, 0.1)
+    edges = box + margins * np.tile(box[2:] - box[:2], 2) * (-1, -1, 1, 1)
+    left, top, right, bottom = edges.clip(0, len(picture)).astype(int)
+    moved = frame - np.array([[0, 0, left], [0, 0, top]])
+    return Pyramid(picture[top:bottom, left:right]).patch(moved, SIDE)
+
+
 def _degrade(patch: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Other light, skin tones, sharpness and occluders. A high gamma darkens skin but not white."""
     if random.random() < 0.25:
@@ -63,13 +79,13 @@ def _batches(labels: dict[str, np.ndarray], steps: int) -> tf.data.Dataset:
     for dataset, share in SHARES.items():
         members = labels["dataset"] == dataset
         chances[members] *= share / chances[members].sum()
-    pyramids = [Pyramid(patch) for patch in labels["patch"]]
 
     def draw(random: np.random.Generator) -> dict[str, np.ndarray]:
         rows = []
         for i in random.choice(len(chances), BATCH, p=chances):
             frame = _frame(labels["box"][i], labels["points"][i], random)
-            patch, yaw = _degrade(pyramids[i].patch(frame, SIDE), random), labels["yaw"][i]
+            patch = _view(labels["patch"][i], labels["box"][i], frame, random)
+            patch, yaw = _degrade(patch, random), labels["yaw"][i]
             points = alignment.transform(cv2.invertAffineTransform(frame), labels["points"][i])
             if random.random() < 0.5:
                 patch, points = cv2.flip(patch, 1), alignment.mirror_points(points, SIDE)

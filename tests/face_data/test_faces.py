@@ -20,8 +20,9 @@ def test_size_does_not_change_the_crop(finder, photo, crop, scale):
     assert np.abs(finder(resized).crop.astype(int) - crop).mean() < 12
 
 
-def test_a_rolled_head_is_set_upright(finder, photo, crop):
-    rolled = cv2.warpAffine(photo, cv2.getRotationMatrix2D((265, 230), 25, 1), (512, 600))
+@pytest.mark.parametrize("degrees", [30, -30])
+def test_a_rolled_head_is_set_upright(finder, photo, crop, degrees):
+    rolled = cv2.warpAffine(photo, cv2.getRotationMatrix2D((265, 230), degrees, 1), (512, 600))
     assert np.abs(finder(rolled).crop.astype(int) - crop)[16:-16, 16:-16].mean() < 10
 
 
@@ -43,9 +44,45 @@ def test_the_largest_face_is_chosen_but_a_data_set_means_the_central_one(finder,
 
 def test_a_small_face_in_a_wide_scene_is_found(finder, crop, landscape):
     scene = cv2.resize(landscape, (1920, 1080))
-    scene[700:780, 1400:1480] = cv2.resize(crop, (80, 80), interpolation=cv2.INTER_AREA)
-    eyes = finder(scene).picture_points[:2].mean(0)
-    assert eyes == pytest.approx((1400 + 79.5 / 2, 700 + 56 / 2), abs=2)
+    scene[700:748, 1400:1448] = cv2.resize(crop, (48, 48), interpolation=cv2.INTER_AREA)
+    face = finder(scene)
+    assert face.height_pixels <= 42
+    assert face.picture_points[:2].mean(0) == pytest.approx((1423.5, 716.5), abs=2)
+
+
+@pytest.mark.parametrize(
+    "cut", [(0, 0, 0, 0), (0.2, -1, -1, -1), (-1, 0.28, -1, -1), (-1, -1, -1, 0.15)]
+)
+def test_a_face_that_fills_the_picture_or_is_cut_by_its_edge_reads_the_same(finder, london, cut):
+    errors = []
+    for person in ("003", "008", "013", "019", "025", "031"):
+        picture = pictures.read(next(london.glob(f"neutral_right_3quarter/{person}_*")))
+        whole = finder(picture)
+        box = np.array(whole.box)
+        edges = box + np.multiply(cut, (1, 1, -1, -1)) * np.tile(box[2:] - box[:2], 2)
+        left, top, right, bottom = edges.clip(0).astype(int)
+        part = finder(picture[top:bottom, left:right])
+        assert np.abs(part.picture_points + np.array([left, top]) - whole.picture_points).mean() < 6
+        errors.append(abs(part.yaw_degrees - whole.yaw_degrees))
+    assert np.median(errors) < 8
+
+
+@pytest.mark.parametrize("side", [2400, 240])
+def test_a_large_jpeg_is_decoded_only_as_finely_as_its_face_needs(
+    finder, photo, landscape, tmp_path, save, monkeypatch, side
+):
+    scene = cv2.resize(landscape, (4000, 3000))
+    scene[300 : 300 + side, 500 : 500 + side] = cv2.resize(photo[:512], (side, side))
+    path = save(tmp_path / "a.jpg", scene, quality=95)
+    whole, reductions, read = finder(pictures.read(path)), [], pictures.read_reduced
+    monkeypatch.setattr(
+        pictures, "read_reduced", lambda *x: reductions.append(read(*x)[1]) or read(*x)
+    )
+    face = finder.in_photo(path)
+    assert reductions[-1] == (4 if side > 1000 else 1)
+    assert np.abs(face.picture_points - whole.picture_points).max() < side / 300
+    assert np.abs(np.subtract(face.box, whole.box)).max() < side / 30
+    assert np.abs(face.crop.astype(int) - whole.crop).mean() < 4
 
 
 def test_pictures_without_a_face_are_refused(finder, landscape):

@@ -5,14 +5,33 @@ from PIL import Image
 from face_data import pictures
 from face_data.errors import PictureError
 
+# How a camera stores an upright picture under each orientation, by the EXIF standard.
+STORED = {
+    1: lambda x: x,
+    2: lambda x: x[:, ::-1],
+    3: lambda x: x[::-1, ::-1],
+    4: lambda x: x[::-1],
+    5: lambda x: x.swapaxes(0, 1),
+    6: np.rot90,
+    7: lambda x: x[::-1, ::-1].swapaxes(0, 1),
+    8: lambda x: np.rot90(x, -1),
+}
 
-def test_a_sideways_phone_photo_is_read_upright(tmp_path, photo, save):
-    exif = Image.Exif()
-    exif[0x0112] = 6
-    path = save(tmp_path / "a.png", np.rot90(photo), exif=exif)
-    assert np.array_equal(pictures.read(path), photo)
-    with Image.open(path) as opened:
-        assert np.array_equal(pictures.read(opened), photo)
+
+@pytest.mark.parametrize("suffix", ["png", "jpg", "webp", "tif", "heic"])
+def test_every_orientation_is_read_upright(tmp_path, crop, save, suffix):
+    upright, exif = crop[16:144, 32:128], Image.Exif()
+    for exif[0x0112], stored in STORED.items():
+        path = save(tmp_path / f"a.{suffix}", stored(upright), exif=exif.tobytes())
+        assert np.abs(pictures.read(path).astype(int) - upright).mean() < 6
+        with Image.open(path) as opened:
+            assert np.array_equal(pictures.read(opened), pictures.read(path))
+
+
+def test_what_is_transparent_stays_hidden(tmp_path, crop, save):
+    cut_out = np.dstack([crop, np.tri(160, dtype=np.uint8) * 255])
+    expected = np.where(cut_out[..., 3:], crop, 255)
+    assert np.array_equal(pictures.read(save(tmp_path / "a.png", cut_out)), expected)
 
 
 def test_sixteen_bit_grey_keeps_its_shades(tmp_path, save):
@@ -26,17 +45,24 @@ def test_other_modes_become_rgb(tmp_path, mode):
     assert np.array_equal(pictures.read(tmp_path / "a.tif"), np.full((4, 5, 3), 102))
 
 
-def test_a_truncated_file_is_refused(tmp_path, photo, save):
-    path = save(tmp_path / "a.jpg", photo)
-    path.write_bytes(path.read_bytes()[:9000])
-    with pytest.raises(PictureError, match="truncated"):
-        pictures.read(path)
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("suffix", ["png", "jpg", "webp", "tif", "bmp", "heic", "avif", "gif"])
+def test_a_truncated_or_empty_file_is_refused(tmp_path, crop, save, suffix):
+    whole = (path := save(tmp_path / f"a.{suffix}", crop)).read_bytes()
+    for length in (0, 20, 200, len(whole) // 2, len(whole) * 9 // 10):
+        path.write_bytes(whole[:length])
+        with pytest.raises(PictureError) as refusal:
+            pictures.read(path)
+        assert refusal.value.status == "unreadable"
 
 
 @pytest.mark.filterwarnings("ignore:Image size")
-def test_too_many_pixels_are_refused_from_the_header_alone(tmp_path):
-    (tmp_path / "a.pgm").write_bytes(b"P5 13000 12000 255 ")
-    with pytest.raises(PictureError, match="150 megapixels"):
+@pytest.mark.parametrize(
+    ("size", "cause"), [(b"20000 13000", "250 megapixels"), (b"16320 12240", "cannot be read")]
+)
+def test_the_header_alone_refuses_too_many_pixels_but_not_a_phones(tmp_path, size, cause):
+    (tmp_path / "a.pgm").write_bytes(b"P5 %s 255 " % size)
+    with pytest.raises(PictureError, match=cause):
         pictures.read(tmp_path / "a.pgm")
 
 

@@ -1,10 +1,11 @@
 import json
+import tracemalloc
 
 import numpy as np
 import pytest
 import tensorflow_datasets as tfds
 
-from face_data import pictures, portrait, preparation
+from face_data import pictures, portrait, preparation, prepared
 from face_data.errors import UserError
 from face_data.pairs import PairSampler
 from face_data.prepared import PreparedSets
@@ -61,13 +62,48 @@ def test_several_sets_read_as_one(source, tmp_path, finder, photo, save):
 
 def test_an_interrupted_call_keeps_its_crops(source, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(preparation, "_pack", lambda *_: 1 / 0)
+        patch.setattr(preparation, "settled", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             preparation.prepare("london", source, tmp_path)
-    read, again = pictures.read, []
-    monkeypatch.setattr(pictures, "read", lambda path: again.append(path.name) or read(path))
+    read, again = pictures.read_reduced, []
+    monkeypatch.setattr(pictures, "read_reduced", lambda p, n: again.append(p.name) or read(p, n))
     assert preparation.prepare("london", source, tmp_path)["faces"] == 4
     assert sorted(again) == ["003_03.png", "004_03.png"]
+
+
+def test_packing_holds_no_more_than_a_few_faces_at_once(tmp_path):
+    def peak(count):
+        random = np.random.default_rng(0)
+        labels = dict.fromkeys(["file", "person", "view", "sitting"], "a")
+        labels |= {"yaw_degrees": 0, "label_yaw_degrees": 0, "landmarks": np.zeros((5, 2), "f")}
+        noise = (random.integers(0, 256, (160, 160, 3), np.uint8) for _ in range(count))
+        tracemalloc.start()
+        prepared.write(tmp_path / str(count), (labels | {"image": x} for x in noise))
+        size = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return size
+
+    assert peak(10) + 2e6 > peak(200)  # The 200 are 15 MB.
+
+
+def test_a_name_that_looks_like_a_formula_stays_text(tmp_path, crop, save):
+    save(tmp_path / "in/=1+1/a.png", crop)
+    (tmp_path / "in/@SUM(1).png").touch()
+    preparation.prepare("folder", tmp_path / "in", tmp_path / "set")
+    assert "\n'=1+1/a.png,'=1+1," in (tmp_path / "set/index.csv").read_text()
+    assert "\n'@SUM(1).png,unreadable" in (tmp_path / "set/skipped.csv").read_text()
+
+
+def test_a_damaged_set_is_named(source, tmp_path):
+    preparation.prepare("london", source, tmp_path)
+    (records,) = tmp_path.rglob("*.array_record-*")
+    whole = records.read_bytes()
+    records.write_bytes(whole[:9000] + bytes(100) + whole[9100:])
+    with pytest.raises(UserError, match="is damaged"):
+        PreparedSets([tmp_path]).crops([0])
+    records.write_bytes(whole[:9000])
+    with pytest.raises(UserError, match="is incomplete"):
+        PreparedSets([tmp_path])
 
 
 def test_a_finished_set_is_never_passed_off_as_one_without_the_test_people(source, tmp_path):
@@ -90,9 +126,9 @@ def test_a_folder_of_raw_photos_is_sent_to_prepare(source):
 def test_a_list_gives_its_yaws_landmarks_and_real_pairs(tmp_path, crop, finder, save):
     save(tmp_path / "front.png", crop)
     save(tmp_path / "side.png", portrait.turned(crop, 50))
-    save(tmp_path / "blank.png", np.zeros_like(crop))
-    points = ",".join(map(str, finder(crop).picture_points.ravel()))
-    rows = ["front.png,a,,1", "side.png,a,47,1", f"blank.png,b,5,,{points}", "gone.png,c"]
+    save(tmp_path / "upended.png", crop[::-1, ::-1])  # No detector would find it.
+    points = ",".join(map(str, 159 - finder(crop).picture_points.ravel()))
+    rows = ["front.png,a,,1", "side.png,a,47,1", f"upended.png,b,5,,{points}", "gone.png,c"]
     header = "path,person,yaw,sitting,x1,y1,x2,y2,x3,y3,x4,y4,x5,y5"
     (tmp_path / "list.csv").write_text("\n".join([header, *rows]))
     manifest = preparation.prepare("csv", tmp_path / "list.csv", tmp_path / "set")

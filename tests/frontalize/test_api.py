@@ -11,14 +11,6 @@ from face_core import trust
 from face_data import alignment, pictures, portrait, synthesis, tensors
 
 
-@pytest.fixture
-def run(frontalizer):
-    def call(paths, output_dir, **options):
-        return frontalize.run(paths, output_dir, frontalizer=frontalizer, **options)
-
-    return call
-
-
 @pytest.mark.parametrize("step", [1, -1])
 def test_a_turned_face_comes_back_frontal(frontalizer, crop, step):
     result = frontalizer(portrait.turned(crop, 45)[:, ::step])

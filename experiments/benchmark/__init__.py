@@ -1,0 +1,1 @@
+"""Timings of every feature. See docs/performance.md."""

@@ -1,0 +1,52 @@
+"""The benchmark's inputs, made from a folder of small photos."""
+
+from __future__ import annotations
+
+import itertools
+import random
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+from PIL import Image
+
+from face_data import pictures
+
+
+def links(photos: Path, folder: Path, count: int) -> Path:
+    """A folder with a seeded sample of the photos, repeated if there are too few."""
+    if not folder.exists():
+        folder.mkdir()
+        found = list(pictures.find(photos))
+        random.Random(0).shuffle(found)
+        for number, path in zip(range(count), itertools.cycle(found)):
+            (folder / f"{number:06d}{path.suffix}").symlink_to(path.absolute())
+    return folder
+
+
+def phone_photos(photos: Path, folder: Path, side: int, count: int = 24) -> Path:
+    """Each photo enlarged to `side` within 12 megapixels, with grain that makes a 3 MB JPEG."""
+    folder.mkdir()
+    grain = np.random.default_rng(0).normal(0, 5, (3000, 4000, 1)).astype(np.int16)
+    for path in itertools.islice(pictures.find(photos), count):
+        across, down = (4000 - side) // 2, (3000 - side) // 2
+        large = cv2.resize(pictures.read(path), (side, side), interpolation=cv2.INTER_CUBIC)
+        large = cv2.copyMakeBorder(large, down, down, across, across, cv2.BORDER_REPLICATE)
+        pixels = (large + grain).clip(0, 255).astype(np.uint8)
+        Image.fromarray(pixels).save(folder / f"{path.stem}.jpg", quality=90)
+    return folder
+
+
+def video(photos: Path, path: Path, seconds: int) -> Path:
+    """720p at 25 frames a second, with another photo in each second."""
+    with av.open(str(path), "w") as file:
+        stream = file.add_stream("libx264", 25, {"preset": "ultrafast"})
+        stream.width, stream.height = 1280, 720
+        for _, photo in zip(range(seconds), itertools.cycle(pictures.find(photos))):
+            scene = np.pad(cv2.resize(pictures.read(photo), (720, 720)), [(0, 0), (0, 560), (0, 0)])
+            for step in range(25):
+                frame = Image.fromarray(np.roll(scene, 4 * step, 1))
+                file.mux(stream.encode(av.VideoFrame.from_image(frame)))
+        file.mux(stream.encode())
+    return path

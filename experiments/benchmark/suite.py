@@ -1,0 +1,116 @@
+"""Which cases there are."""
+
+from __future__ import annotations
+
+import re
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import material, training, using
+from .measure import call, command, ratio
+
+GROUPS = "start_up", "frontalize", "prepare", "steps", "inference", "fitting", "evaluate"
+
+
+@dataclass(frozen=True)
+class Suite:
+    scratch: Path
+    photos: Path
+    count: int
+    london: Path | None
+    lfw: Path | None
+    baseline: Path | None
+
+    def start_up(self) -> None:
+        command("frontalize --help", "-m", "frontalize", "--help")
+        command("frontalize, one photo", "-m", "frontalize", self._folder(1), self._output())
+        for method in ("fi_gan", "began_slerp"):
+            run = f"--workdir={self._new()}"
+            command(
+                f"{method}.train --preset=smoke", "-m", f"{method}.train", "--preset=smoke", run
+            )
+            command(f"{method}.export, of that", "-m", f"{method}.export", run, self._output())
+
+    def frontalize(self) -> None:
+        small = self._folder(self.count)
+        for count in (self.count, 10 * self.count):
+            command(
+                f"command, {count} photos", "-m", "frontalize", self._folder(count), self._output()
+            )
+        ours = call("Python, small photos", using.frontalizing, small, self._new())
+        stock = call("stock mtcnn, then the generator", using.stock, self._folder(40), self._new())
+        ratio("a folder against that", stock["ms a photo"] / ours["ms in a folder"])
+        for title, side in (("a portrait", 3000), ("a distant face", 600)):
+            large = material.phone_photos(small, self.scratch / title, side)
+            theirs = call(f"Python, 12 megapixels, {title}", using.frontalizing, large, self._new())
+            for way in ("ms in a folder", "ms a call"):
+                ratio(f"against small photos, {way[3:]}", theirs[way] / ours[way])
+        for length in (12, 120):
+            clip = material.video(small, self.scratch / f"{length}.mp4", length)
+            command(f"command, {length} s of 720p video", "-m", "frontalize", clip, self._output())
+
+    def prepare(self) -> None:
+        for count in (self.count, 10 * self.count):
+            prepared = self._prepared(count)
+        call("Python", using.preparing, self._folder(self.count), self._new())
+        call("the warp preset's input pipeline, one core", training.pipeline, prepared, 1)
+        call("the same on two", training.pipeline, prepared, 2)
+        for count in (75_000, 750_000):
+            call(f"choosing pairs among {count} faces", training.planning, count)
+
+    def steps(self) -> None:
+        ours = call("paper, Light CNN-29, 12", training.paper_step, "auto")
+        self._against_baseline("train", ours["ms a step"])
+        call("the same in float32", training.paper_step, "float32")
+        data = self._prepared(self.count)
+        for method, preset in (("fi_gan", "paper"), ("fi_gan", "warp"), ("began_slerp", "small")):
+            size = 12 if preset == "paper" else 16
+            call(f"{method} {preset}, {size}", training.step, method, preset, size, data)
+            flags = f"--preset={preset}", f"--batch_size={size}", "--steps=5", f"--data={data}"
+            command(
+                "its command, 5 steps", "-m", f"{method}.train", *flags, f"--workdir={self._new()}"
+            )
+
+    def inference(self) -> None:
+        ours = call("the paper's generator, 12 faces", training.paper_inference)
+        self._against_baseline("infer", ours["ms"])
+
+    def fitting(self) -> None:
+        photos = self._folder(4)
+        for fit, precision in (("paper", "auto"), ("fast", "auto"), ("fast", "float32")):
+            call(f"Python, {fit} fit, {precision}", using.fitting, photos, fit, precision)
+        for count in (1, 10):
+            arguments = "-m", "began_slerp.interpolate", self._folder(count), self._output()
+            command(f"interpolate, {count} photos", *arguments)
+
+    def evaluate(self) -> None:
+        for protocol, source in (("london", self.london), ("lfw", self.lfw)):
+            if source:
+                flags = f"--protocol={protocol}", f"--source={source}", self._output()
+                command(f"command, {protocol}", "-m", "face_eval.evaluate", *flags)
+        if self.london:
+            call("Python, london", using.evaluating, self.london, self._new())
+
+    def _against_baseline(self, task: str, milliseconds: float) -> None:
+        if self.baseline:
+            printed = command(
+                "the baseline's process", self.baseline, "--mode=tuned", f"--task={task}"
+            )
+            theirs = float(re.findall(r"([\d.]+) ms", printed)[-1])
+            ratio(f"against its {theirs:.0f} ms", theirs / milliseconds)
+
+    def _prepared(self, count: int) -> Path:
+        if not (folder := self.scratch / f"prepared{count}").exists():
+            flags = "--dataset=folder", f"--source={self._folder(count)}", f"--output_dir={folder}"
+            command(f"prepare, {count} photos", "-m", "face_data.prepare", *flags)
+        return folder
+
+    def _folder(self, count: int) -> Path:
+        return material.links(self.photos, self.scratch / f"photos{count}", count)
+
+    def _new(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.scratch))
+
+    def _output(self) -> str:
+        return f"--output_dir={self._new()}"

@@ -1,0 +1,128 @@
+"""Training steps and their input. Each imports what it needs, so that the suite stays small."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import os
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from .measure import Figures, seconds
+
+
+def paper_step(precision: str) -> Figures:
+    """With random weights and inputs, as the baseline has them."""
+    import tensorflow as tf
+
+    from face_core import compute, light_cnn
+    from face_data.pairs import Pairs
+    from fi_gan.model import FiGan
+    from fi_gan.settings import PRESETS
+
+    with compute.precision(precision):
+        expert = _randomised(light_cnn.network(1))
+    model = FiGan(dataclasses.replace(PRESETS["paper"], precision=precision), expert)
+    return _timed(model, Pairs(*map(tf.constant, (*_faces(), _faces()[0][::-1]))))
+
+
+def step(method: str, preset: str, batch_size: int, data: Path) -> Figures:
+    from began_slerp import model as began
+    from began_slerp import settings as began_settings
+    from face_data.prepared import PreparedSets
+    from face_data.singles import FaceSampler
+    from fi_gan import model, settings, training
+
+    corpus = PreparedSets([data])
+    if method == began_settings.METHOD:
+        (batch,) = FaceSampler(corpus, range(len(corpus.rows))).batches(batch_size, 0, range(1))
+        return _timed(began.Began(began_settings.PRESETS[preset]), batch)
+    chosen = dataclasses.replace(settings.PRESETS[preset], batch_size=batch_size)
+    (batch,) = training.batches(chosen, corpus, training.samplers(chosen, corpus)[0])(range(1))
+    return _timed(model.FiGan(chosen), batch)
+
+
+def paper_inference() -> Figures:
+    """Through an export, as users run it."""
+    import tempfile
+
+    from face_core import compute, exports
+    from fi_gan import networks, serving
+
+    with compute.precision("mixed_bfloat16"):
+        generator = _randomised(networks.Generator())
+    with tempfile.TemporaryDirectory() as folder:
+        exports.save(
+            functools.partial(serving.frontalize, generator), [generator], Path(folder), {}
+        )
+        run = functools.partial(exports.load(Path(folder), "auto"), *_faces())
+    run()
+    return {"ms": 1000 * seconds(run, 9)}
+
+
+def pipeline(data: Path, cores: int) -> Figures:
+    for thread in os.listdir("/proc/self/task"):
+        os.sched_setaffinity(int(thread), sorted(os.sched_getaffinity(int(thread)))[:cores])
+    from face_data.prepared import PreparedSets
+    from fi_gan import settings, training
+
+    corpus, warp = PreparedSets([data]), settings.PRESETS["warp"]
+    sampler = training.samplers(warp, corpus)[0]
+    batches = training.batches(warp, corpus, sampler)(range(100))
+    return {"pairs a second": 100 * warp.batch_size / seconds(lambda: sum(1 for _ in batches))}
+
+
+def planning(count: int) -> Figures:
+    """What grows with the data: the labels in memory, and drawing a batch's indices from them."""
+    from face_data.corpus import Row
+    from face_data.mixed_pairs import MixedSampler
+    from fi_gan import settings, training
+
+    warp, random = settings.PRESETS["warp"], np.random.default_rng(0)
+    people = [f"set/{number}" for number in range(count // 20)]
+    yaws = random.normal(0, 20, count).tolist()
+    corpus: Any = SimpleNamespace(
+        rows=[Row(people[i // 20], "", "", x) for i, x in enumerate(yaws)]
+    )
+
+    @functools.cache
+    def sampler() -> MixedSampler:
+        pairs = training.samplers(warp, corpus)[0]
+        return MixedSampler(
+            corpus, pairs, synthetic_share=0.75, loose_share=0.25, max_pitch_degrees=30
+        )
+
+    return {
+        "s to begin": seconds(sampler),
+        "ms a batch": 1000 * seconds(lambda: sampler().plan(random, warp.batch_size), 50),
+    }
+
+
+def _timed(model: Any, batch: Any) -> Figures:
+    from face_core import compute
+
+    train_step = compute.compiled(model.train_step)
+
+    def run() -> None:
+        np.array(list(train_step(batch).values()))
+
+    return {"s for the first": seconds(run), "ms a step": 1000 * seconds(run, 5)}
+
+
+def _faces() -> tuple[np.ndarray, np.ndarray]:
+    random = np.random.default_rng(0)
+    pixels = random.integers(0, 256, (12, 128, 128, 3), np.uint8)
+    return pixels, random.uniform(-90, 90, 12).astype(np.float32)
+
+
+def _randomised(network: Any) -> Any:
+    """Zeros would run faster than trained weights do."""
+    random = np.random.default_rng(0)
+    for weight in network.weights:
+        if weight.name in ("kernel", "bias"):
+            spread = np.prod(weight.shape[:-1]) ** -0.5 if weight.name == "kernel" else 0.01
+            weight.assign(random.normal(0, 0.7 * spread, weight.shape))
+    return network

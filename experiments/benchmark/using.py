@@ -1,0 +1,88 @@
+"""The Python calls that take photos. Each imports what it needs, so that the suite stays small."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+import frontalize
+from face_data import alignment, pictures
+
+from .measure import Figures, seconds
+
+
+def frontalizing(folder: Path, output: Path) -> Figures:
+    photos, frontalizer = list(pictures.find(folder)), frontalize.load()
+    found = zip(photos[:100], frontalizer.many(photos[:100]), strict=True)
+    usable = [photo for photo, result in found if not isinstance(result, Exception)]
+    together = seconds(lambda: frontalize.run(folder, output, frontalizer=frontalizer), 3)
+    apart = seconds(lambda: [frontalizer(photo) for photo in usable], 3)
+    return {
+        "ms in a folder": 1000 * together / len(photos),
+        "ms a call": 1000 * apart / len(usable),
+    }
+
+
+def stock(folder: Path, output: Path) -> Figures:
+    """The `mtcnn` package's own driver, then the shipped generator in float32, photo by photo."""
+    from mtcnn import MTCNN
+
+    from fi_gan import trained
+
+    photos, detector, model = list(pictures.find(folder)), MTCNN(), trained.live(trained.load()[0])
+
+    def work() -> None:
+        for photo in photos:
+            picture = pictures.read(photo)
+            for face in detector.detect_faces(picture)[:1]:
+                points = np.array(list(face["keypoints"].values()), float)
+                crop = alignment.centre(alignment.warp(picture, alignment.to_crop(points, 0)))
+                Image.fromarray(model(crop[None], np.zeros(1))[0]).save(
+                    output / f"{photo.stem}.png"
+                )
+
+    return {"ms a photo": 1000 * seconds(work, 3) / len(photos)}
+
+
+def preparing(folder: Path, output: Path) -> Figures:
+    from face_data.preparation import prepare
+
+    return {"s": seconds(lambda: prepare("folder", folder, output))}
+
+
+def fitting(folder: Path, fit: str, precision: str) -> Figures:
+    """Every pixel counts alike here, so that the fits' errors can be compared."""
+    import tensorflow as tf
+
+    from began_slerp import trained
+    from began_slerp.pipeline import Pipeline
+    from began_slerp.settings import FITS
+    from face_core import compute
+    from face_data.faces import FaceFinder
+    from face_data.singles import Faces
+
+    found = list(map(FaceFinder().in_photo, pictures.find(folder)))
+    pixels = alignment.centre(np.stack([face.crop for face in found]))
+    faces = Faces(tf.constant(pixels), tf.constant([face.yaw_degrees for face in found]))
+    how = dataclasses.replace(FITS[fit], background_weight=1.0)
+    pipeline = Pipeline(trained.load(None, precision)[0], how)
+    run = functools.cache(
+        functools.partial(compute.compiled(pipeline.fit).get_concrete_function(faces), faces)
+    )
+    time = seconds(lambda: run().errors.numpy()) / len(found)
+    return {
+        "s a face": time,
+        "steps": float(np.mean(run().steps)),
+        "error": float(np.mean(run().errors)),
+    }
+
+
+def evaluating(london: Path, output: Path) -> Figures:
+    from face_eval.evaluation import evaluate
+    from face_eval.options import Options
+
+    return {"s": seconds(lambda: evaluate(Options("london", london), "shipped", output))}
