@@ -101,7 +101,7 @@ class PreparedSets:
                 raise UserError(f"{folder} is damaged; prepare it again: {error}") from None
             # Not TFDS's decoder: it holds the GIL for so long that more cores would not help.
             png = np.frombuffer(example.features.feature["image"].bytes_list.value[0], np.uint8)
-            crops[place] = cv2.imdecode(png, cv2.IMREAD_COLOR_RGB)
+            crops[place] = np.asarray(cv2.imdecode(png, cv2.IMREAD_COLOR_RGB))
         return crops
 
 
