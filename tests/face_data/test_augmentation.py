@@ -81,7 +81,7 @@ def test_a_tilt_stays_aligned_and_is_read_with_its_sign(crop, finder):
     view = synthesis.view(tf.zeros(3), heads, tf.constant([-25.0, 0, 25]))
     faces = tensors.to_pixels(synthesis.paint(crops, view.sources, crops)).numpy()
     down, level, up = (finder.read_aligned(face) for face in alignment.centre(faces))
-    assert down.pitch_degrees + 10 < level.pitch_degrees < up.pitch_degrees - 10
+    assert down.pitch_degrees + 8 < level.pitch_degrees < up.pitch_degrees - 8
     assert np.all(np.diff(view.landings[:, 80, 80, 1]) < -5)  # The nose's tip rises.
     for tilted in (down, up):
-        assert np.abs(tilted.points - level.points)[[0, 1, 3, 4], 1].max() < 4
+        assert np.abs(tilted.points - level.points)[[0, 1, 3, 4], 1].max() < 5

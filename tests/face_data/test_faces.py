@@ -44,10 +44,10 @@ def test_the_largest_face_is_chosen_but_a_data_set_means_the_central_one(finder,
 
 def test_a_small_face_in_a_wide_scene_is_found(finder, crop, landscape):
     scene = cv2.resize(landscape, (1920, 1080))
-    scene[700:748, 1400:1448] = cv2.resize(crop, (48, 48), interpolation=cv2.INTER_AREA)
+    scene[700:744, 1400:1444] = cv2.resize(crop, (44, 44), interpolation=cv2.INTER_AREA)
     face = finder(scene)
     assert face.height_pixels <= 42
-    assert face.picture_points[:2].mean(0) == pytest.approx((1423.5, 716.5), abs=2)
+    assert face.picture_points[:2].mean(0) == pytest.approx((1421.5, 715), abs=2)
 
 
 @pytest.mark.parametrize(

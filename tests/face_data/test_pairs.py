@@ -50,7 +50,9 @@ def test_a_batch_depends_on_its_seed_and_step_alone():
 def test_no_turn_changes_nothing_and_a_turn_stays_aligned(crop, finder):
     assert np.abs(portrait.turned(crop, 0).astype(int) - crop).max() <= 1
     turned = portrait.turned(crop, 35)
-    assert np.abs(finder(turned).crop.astype(int) - turned)[16:-16, 16:-16].mean() < 22
+    eyes, mouth = finder(turned).picture_points[[[0, 1], [3, 4]]].mean(1)
+    assert eyes == pytest.approx((79.5 + 16 * np.sin(np.radians(35)), 56), abs=4)
+    assert mouth[1] == pytest.approx(56 + 48, abs=4)
 
 
 def test_held_out_people_are_whole_and_come_from_each_set():

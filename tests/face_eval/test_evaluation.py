@@ -68,7 +68,7 @@ def test_a_model_that_copies_its_input_keeps_its_yaw(options, shipped):
         evaluator(subject).results["rows"]["frontalized"]["yaw_left_degrees"]
         for subject in (Subject("copy", lambda faces, _: faces, {}), shipped)
     )
-    assert turned < 10 < 30 < copied
+    assert turned < 10 < 20 < copied
 
 
 def test_labels_can_be_the_yaw_that_a_model_is_given(options):

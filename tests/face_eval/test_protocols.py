@@ -84,14 +84,14 @@ def test_people_that_a_model_trained_on_are_not_scored(lfw, tmp_path, people, st
         Subject("", None, {"people": people}),
         Options("lfw", tmp_path, strangers=strangers),
     )
-    part, seen = selection.unseen(lfw(), [subject], options)
+    part, seen = selection.Selection(lfw(), options).unseen([subject])
     assert ({trial.fold for trial in part.trials}, seen) == (folds, 3 - len(folds))
 
 
 def test_a_model_that_saw_nearly_everyone_is_refused(lfw, tmp_path):
     subject = Subject("", None, {"people": ["lfw/B", "lfw/C"]})
     with pytest.raises(UserError, match=r"needs two folds.*trained on 2"):
-        selection.unseen(lfw(), [subject], Options("lfw", tmp_path))
+        selection.Selection(lfw(), Options("lfw", tmp_path)).unseen([subject])
 
 
 def test_real_multipie_names_make_both_settings(asset, tmp_path):

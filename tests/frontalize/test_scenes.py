@@ -77,8 +77,8 @@ def test_what_is_not_an_aligned_face_is_refused(frontalizer, photo, crop, landsc
         assert refusal.value.status == status
 
 
-def test_a_users_landmarks_and_yaws_are_obeyed(run, finder, photo, landscape, tmp_path, save):
-    face = finder(photo)
+def test_a_users_landmarks_and_yaws_are_obeyed(run, frontalizer, photo, landscape, tmp_path, save):
+    face = frontalizer.finder(photo)
     save(tmp_path / "in/upended.png", photo[::-1, ::-1])
     save(tmp_path / "in/plain.png", photo)
     save(tmp_path / "in/hills.png", landscape)
@@ -90,7 +90,7 @@ def test_a_users_landmarks_and_yaws_are_obeyed(run, finder, photo, landscape, tm
     listed.write_text("\n".join([*lines, "in/hills.png,,200,150,260,150,230,180,205,215,255,215"]))
     hills, plain, upended = run(tmp_path / "in", tmp_path / "out", landmarks=listed)
     assert (hills["status"], plain["yaw_degrees"]) == ("no_face", 12)
-    assert gap(pictures.read(upended["output"]), alignment.centre(face.crop)) < 8
+    assert gap(pictures.read(upended["output"]), frontalizer(photo).frontal) < 3
 
 
 @pytest.mark.parametrize(
