@@ -109,7 +109,7 @@ class Frontalizer:
             elif request.aligned:
                 found = [self.finder.as_aligned(pictures.read(photo))]
             else:
-                found = [self.finder.in_photo(photo, points=request.points)]
+                found = [self.finder(photo, points=request.points)]
         except PictureError as error:
             name = str(photo) if isinstance(photo, str | os.PathLike) else error.name
             return replace(request, photo=""), PictureError(error.status, error.cause, name)

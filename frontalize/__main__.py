@@ -14,7 +14,7 @@ from absl import flags
 from face_core import jobs
 from face_core.inputs import Choices
 from face_core.settings import AUTO, PRECISIONS
-from face_data import cli, pose
+from face_data import cli, pose, quiet
 from frontalize import api
 
 flags.DEFINE_string("output_dir", "out", "Where the faces and results.jsonl go. Default: out.")
@@ -34,7 +34,9 @@ def frontalize(arguments: list[str]) -> int:
     paths, output_dir = jobs.paths_or_demo(arguments, FLAGS.demo), cli.path(FLAGS.output_dir)
     landmarks, model = cli.optional_path(FLAGS.landmarks), cli.optional_path(FLAGS.model)
     choices = Choices(FLAGS.all_faces, FLAGS.aligned, landmarks, FLAGS.every_seconds)
-    frontalizer = api.load(model, pose=POSE.open(), precision=FLAGS.precision)
+    source_of_yaws = POSE.open()
+    quiet.import_tensorflow()
+    frontalizer = api.load(model, pose=source_of_yaws, precision=FLAGS.precision)
     job = jobs.Job(paths or [jobs.demo_photo(frontalizer, output_dir)], output_dir, choices)
     return jobs.conclude(api.records(job, frontalizer, FLAGS.sheet or FLAGS.demo), output_dir)
 

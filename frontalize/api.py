@@ -27,7 +27,7 @@ def load(
     """A frontalizer with the shipped model, or with the export in the folder `model`."""
     if precision not in PRECISIONS:
         raise UserError(f"precision is {precision}; choose from {', '.join(PRECISIONS)}")
-    quiet.import_tensorflow()
+    quiet.import_tensorflow(whole=True)
     from face_core import exports
     from face_core.frontalizer import Frontalizer
     from fi_gan import trained

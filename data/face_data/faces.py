@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
 from face_data import alignment, choice, pictures
-from face_data.alignment import CROP_SIDE, EYE_TO_MOUTH, FACE_SIDE, MARGIN
+from face_data.alignment import CROP_SIDE, FACE_SIDE, MARGIN
 from face_data.detection import Detection, Detector
 from face_data.errors import PictureError
 from face_data.landmarks import Landmarker, Reading
 from face_data.pictures import Photo
 from face_data.pyramid import Pyramid
 
-# A large JPEG is tried at these shorter sides, or up to twice them, until its face has the detail.
-_GLANCE_SIDE, _CLOSE_SIDE = 700, 2800
+_GLANCE_SIDE, _CLOSE_SIDE = 700, 2800  # The least shorter sides at which a large JPEG is searched.
+_DETAILED_HEIGHT = 150  # A face that is this high has more pixels than its crop will.
 _LEAST_CONFIDENCE = 0.7  # At a place that the user gave. Scenery reaches 0.65, and faces 0.9.
 _MISALIGNED_PIXELS = 14
 _CROP_BOX = np.array([27, 4, 133, 138])  # Where the detector would box an aligned face.
@@ -49,34 +51,33 @@ class FaceFinder:
         self._landmarker = Landmarker()
 
     def __call__(
-        self, picture: np.ndarray, *, centred: bool = False, points: ArrayLike = ()
-    ) -> AlignedFace:
-        """Align the face at the five `points`, or without them the one that `choice.one` picks."""
-        pyramid = Pyramid(picture)
-        if not np.size(points):
-            found = choice.one(self._detector, pyramid, centred=centred)
-            return _aligned(picture, found, self._landmarker(pyramid, found.box))
-        found = self._vouched(pyramid, _five(points, pyramid))
-        reading = self._landmarker.refine(pyramid, found.points)
-        return _aligned(picture, found, reading._replace(points=found.points))
-
-    def in_photo(
         self, photo: Photo, *, centred: bool = False, points: ArrayLike = ()
     ) -> AlignedFace:
-        """The same for any photo, decoding no more of a large one than its face needs."""
-        for side in () if np.size(points) else (_GLANCE_SIDE, _CLOSE_SIDE):
+        """Align the face at the five `points`, or without them the one that `choice.one` picks.
+
+        Of a large JPEG it decodes no more than the face needs.
+        """
+        if np.size(points):
+            return self._at(pictures.read(photo), points)
+        for side in (_GLANCE_SIDE, _CLOSE_SIDE):
             picture, reduction = pictures.read_reduced(photo, side)
+            pyramid = Pyramid(picture)
             try:
-                face = self(picture, centred=centred)
+                found = choice.one(self._detector, pyramid, centred=centred)
+                break
             except PictureError:
                 if reduction == 1 or side == _CLOSE_SIDE:
                     raise
-                continue
-            if reduction == 1 or _eye_to_mouth(face.picture_points) >= EYE_TO_MOUTH:
-                left, top, right, bottom = (int(x * reduction) for x in face.box)
-                whole = (face.picture_points + 0.5) * reduction - 0.5
-                return replace(face, picture_points=whole, box=(left, top, right, bottom))
-        return self(pictures.read(photo), centred=centred, points=points)
+        box = found.box * reduction
+        if reduction > 1 and found.height < _DETAILED_HEIGHT:
+            side = math.ceil(min(picture.shape[:2]) * _DETAILED_HEIGHT / found.height)
+            picture, reduction = pictures.read_reduced(photo, side)
+            pyramid, found = Pyramid(picture), replace(found, box=box / reduction)
+        face = _aligned(picture, found, self._landmarker(pyramid, found.box))
+        whole = _whole_pixels(box, np.multiply(picture.shape[:2], reduction))
+        return replace(
+            face, picture_points=(face.picture_points + 0.5) * reduction - 0.5, box=whole
+        )
 
     def every(self, picture: np.ndarray) -> list[AlignedFace]:
         """All of a picture's faces, largest first."""
@@ -102,7 +103,7 @@ class FaceFinder:
             raise PictureError(
                 "not_aligned", "the eyes and mouth are not where alignment puts them"
             )
-        box = _whole_pixels(found.box - border, picture)
+        box = _whole_pixels(found.box - border, picture.shape)
         return AlignedFace(crop, points, points - border, yaw, box, pitch, found.confidence)
 
     def read_aligned(self, face: np.ndarray) -> Reading:
@@ -110,6 +111,12 @@ class FaceFinder:
         pyramid = Pyramid(face)
         rough = self._landmarker.refine(pyramid, alignment.FRONTAL_POINTS).points
         return self._landmarker.refine(pyramid, rough)
+
+    def _at(self, picture: np.ndarray, points: ArrayLike) -> AlignedFace:
+        pyramid = Pyramid(picture)
+        found = self._vouched(pyramid, _five(points, pyramid))
+        reading = self._landmarker.refine(pyramid, found.points)
+        return _aligned(picture, found, reading._replace(points=found.points))
 
     def _vouched(self, pyramid: Pyramid, points: np.ndarray) -> Detection:
         """A face that the user vouches for, with a box like the detector's."""
@@ -124,13 +131,13 @@ class FaceFinder:
 
 def _aligned(picture: np.ndarray, found: Detection, reading: Reading) -> AlignedFace:
     points, yaw, pitch = reading
-    matrix, box = alignment.to_crop(points, yaw), _whole_pixels(found.box, picture)
+    matrix, box = alignment.to_crop(points, yaw), _whole_pixels(found.box, picture.shape)
     crop, in_crop = alignment.warp(picture, matrix), alignment.transform(matrix, points)
     return AlignedFace(crop, in_crop.astype(np.float32), points, yaw, box, pitch, found.confidence)
 
 
-def _whole_pixels(box: np.ndarray, picture: np.ndarray) -> tuple[int, int, int, int]:
-    left, top, right, bottom = np.rint(box).clip(0, picture.shape[1::-1] * 2).astype(int).tolist()
+def _whole_pixels(box: np.ndarray, shape: Any) -> tuple[int, int, int, int]:
+    left, top, right, bottom = np.rint(box).clip(0, np.tile(shape[1::-1], 2)).astype(int).tolist()
     return left, top, right, bottom
 
 

@@ -114,7 +114,7 @@ def _cropper(dataset: str, crop: str) -> Cropper:
     if crop == "celeba":
         return lambda path, _: celeba.usual_crop(pictures.read(path))
     finder, centred = FaceFinder(), sources.SOURCES[dataset].centred
-    return lambda path, label: finder.in_photo(path, centred=centred, points=label.points)
+    return lambda path, label: finder(path, centred=centred, points=label.points)
 
 
 def _align(labels: dict[Path, Label], cropper: Cropper, cache: CropCache) -> dict[Path, str]:

@@ -65,7 +65,7 @@ def fitting(folder: Path, fit: str, precision: str) -> Figures:
     from face_data.faces import FaceFinder
     from face_data.singles import Faces
 
-    found = list(map(FaceFinder().in_photo, pictures.find(folder)))
+    found = list(map(FaceFinder(), pictures.find(folder)))
     pixels = alignment.centre(np.stack([face.crop for face in found]))
     faces = Faces(tf.constant(pixels), tf.constant([face.yaw_degrees for face in found]))
     how = dataclasses.replace(FITS[fit], background_weight=1.0)

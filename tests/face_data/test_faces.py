@@ -78,7 +78,7 @@ def test_a_large_jpeg_is_decoded_only_as_finely_as_its_face_needs(
     monkeypatch.setattr(
         pictures, "read_reduced", lambda *x: reductions.append(read(*x)[1]) or read(*x)
     )
-    face = finder.in_photo(path)
+    face = finder(path)
     assert reductions[-1] == (4 if side > 1000 else 1)
     assert np.abs(face.picture_points - whole.picture_points).max() < side / 300
     assert np.abs(np.subtract(face.box, whole.box)).max() < side / 30

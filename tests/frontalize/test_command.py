@@ -41,3 +41,8 @@ def test_each_bad_input_gets_one_line_and_the_rest_are_done(
 def test_a_wrong_model_is_a_wrong_call(python, tmp_path):
     done = python("-m", "frontalize", "--demo", f"--model={tmp_path}", cwd=tmp_path, status=2)
     assert done.stderr == f"error: {tmp_path} is not an export: it has no export.json\n"
+
+
+def test_loading_in_a_program_leaves_all_of_keras_usable(python):
+    program = "import frontalize; frontalize.load(); import keras, sklearn.base as base\n"
+    python("-c", program + "assert issubclass(keras.wrappers.SKLearnRegressor, base.BaseEstimator)")
