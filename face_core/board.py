@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 import tensorflow as tf
 
+from face_core import disk
 from face_core.validation import Validation
+
+_LOG = "TensorBoard's log"
 
 
 class Board:
     def __init__(self, folder: Path | None) -> None:
         """Without a folder, it writes nothing."""
-        with _as_os_errors():
+        with disk.writing(_LOG):
             self._writer = (
                 tf.summary.create_file_writer(str(folder / "tensorboard"))
                 if folder
@@ -22,13 +25,13 @@ class Board:
             )
 
     def scalars(self, step: int, values: Mapping[str, float]) -> None:
-        with _as_os_errors(), self._writer.as_default(step):
+        with disk.writing(_LOG), self._writer.as_default(step):
             for name, value in values.items():
                 tf.summary.scalar(name, value)
             self._writer.flush()
 
     def validation(self, step: int, result: Validation) -> None:
-        with _as_os_errors(), self._writer.as_default(step):
+        with disk.writing(_LOG), self._writer.as_default(step):
             for name, picture in result.pictures.items():
                 tf.summary.image(name, picture[None])
         scores = {f"validation/{name}": value for name, value in result.scores.items()}
@@ -42,12 +45,3 @@ class Board:
     def close(self) -> None:
         with contextlib.suppress(tf.errors.OpError):  # Every entry was flushed, or has failed.
             self._writer.close()
-
-
-@contextlib.contextmanager
-def _as_os_errors() -> Iterator[None]:
-    try:
-        yield
-    except tf.errors.OpError as error:
-        cause = error.message.splitlines()[0].rpartition("; ")[2]
-        raise OSError(f"TensorBoard's log cannot be written: {cause}") from None

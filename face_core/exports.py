@@ -11,7 +11,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from face_core import compute
+from face_core import compute, disk
 from face_core.settings import BFLOAT16, FLOAT32
 from face_data import storage
 from face_data.alignment import FACE_SIDE
@@ -57,7 +57,10 @@ def save(
     compute.widen(networks)
     module.serve = signatures[_SIGNATURES[FLOAT32]] = _serving(frontalize)
     folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".export-", dir=folder) as scratch:
+    with (
+        tempfile.TemporaryDirectory(prefix=".export-", dir=folder) as scratch,
+        disk.writing(folder),
+    ):
         new = Path(scratch, "new")
         tf.saved_model.save(module, str(new), signatures)
         FORMAT.write(new, provenance)

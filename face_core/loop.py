@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
+import tensorflow as tf
 from tqdm import tqdm
 
 from face_core.board import Board
@@ -60,7 +61,7 @@ def train(
             if not (saving or signalled or step % settings.log_every == 0):
                 continue
             stopping = cluster.any(stop.is_set())
-            means = {name: float(np.mean([x[name] for x in pending])) for name in pending[0]}
+            means = {name: float(tf.reduce_mean([x[name] for x in pending])) for name in pending[0]}
             _require_finite(means, run, step)
             rate = len(pending) * settings.batch_size / (time.perf_counter() - since)
             if saving or stopping:

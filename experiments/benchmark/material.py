@@ -25,6 +25,14 @@ def links(photos: Path, folder: Path, count: int) -> Path:
     return folder
 
 
+def like_celeba(photos: Path, folder: Path, count: int) -> Path:
+    """Pictures of CelebA's size, which `prepare` crops without detection, and so quickly."""
+    folder.mkdir()
+    for path in itertools.islice(pictures.find(photos), 100):
+        Image.fromarray(pictures.read(path)).resize((178, 218)).save(folder / f"{path.stem}.jpg")
+    return links(folder, folder.with_name(f"{folder.name}-links"), count)
+
+
 def phone_photos(photos: Path, folder: Path, side: int, count: int = 24) -> Path:
     """Each photo enlarged to `side` within 12 megapixels, with grain that makes a 3 MB JPEG."""
     folder.mkdir()

@@ -54,6 +54,10 @@ class Suite:
         for count in (self.count, 10 * self.count):
             prepared = self._prepared(count)
         call("Python", using.preparing, self._folder(self.count), self._new())
+        for count in (10 * self.count, 100 * self.count):
+            source = material.like_celeba(self.photos, self.scratch / f"celeba{count}", count)
+            flags = "--dataset=celeba", "--crop=celeba", f"--source={source}", self._output()
+            command(f"prepare without detection, {count}", "-m", "face_data.prepare", *flags)
         call("the warp preset's input pipeline, one core", training.pipeline, prepared, 1)
         call("the same on two", training.pipeline, prepared, 2)
         for count in (75_000, 750_000):
@@ -63,6 +67,8 @@ class Suite:
         ours = call("paper, Light CNN-29, 12", training.paper_step, "auto")
         self._against_baseline("train", ours["ms a step"])
         call("the same in float32", training.paper_step, "float32")
+        call("one large convolution, as a ceiling", training.ceiling)
+        call("the loop around an empty step", training.empty_loop, self._new())
         data = self._prepared(self.count)
         for method, preset in (("fi_gan", "paper"), ("fi_gan", "warp"), ("began_slerp", "small")):
             size = 12 if preset == "paper" else 16

@@ -63,6 +63,36 @@ def paper_inference() -> Figures:
     return {"ms": 1000 * seconds(run, 9)}
 
 
+def ceiling() -> Figures:
+    """The rate of oneDNN on a shape that suits it, in bfloat16, with the weights laid out once."""
+    import tensorflow as tf
+
+    x = tf.random.normal((12, 32, 32, 256), dtype=tf.bfloat16)
+    kernel = np.random.default_rng(0).normal(size=(3, 3, 256, 256))
+    convolve = tf.function(lambda x: tf.nn.conv2d(x, tf.cast(kernel, x.dtype), 1, "SAME"))
+    time = seconds(lambda: convolve(x), 51)
+    return {"billion multiply-adds a second": 12 * 32 * 32 * kernel.size / time / 1e9}
+
+
+def empty_loop(workdir: Path) -> Figures:
+    """What several steps in a call could save. The step reads as many variables as FI-GAN's."""
+    import keras
+    import tensorflow as tf
+
+    from face_core import loop
+    from face_core.runs import Run
+    from face_core.settings import LoopSettings
+    from face_core.validation import Validation
+
+    variables, steps = [keras.Variable(0.0) for _ in range(600)], 10_000
+    model: Any = SimpleNamespace(
+        train_step=lambda _: {"loss": tf.add_n([x.value for x in variables])}, state=dict
+    )
+    with Run.start(workdir, "", LoopSettings(steps, checkpoint_every=steps), [], []) as run:
+        parts = lambda x: tf.data.Dataset.range(len(x)), lambda: Validation({}, {}, 1, 1)
+        return {"ms a step": 1000 * seconds(lambda: loop.train(run, model, *parts)) / steps}
+
+
 def pipeline(data: Path, cores: int) -> Figures:
     for thread in os.listdir("/proc/self/task"):
         os.sched_setaffinity(int(thread), sorted(os.sched_getaffinity(int(thread)))[:cores])

@@ -1,6 +1,7 @@
 import dataclasses
 import hashlib
 import json
+import resource
 from types import SimpleNamespace
 
 import numpy as np
@@ -104,6 +105,18 @@ def test_an_export_replaces_only_its_own_runs(workdir, export, tmp_path):
     (tmp_path / "thesis.tex").touch()
     with pytest.raises(UserError, match="something other than an export"):
         trained.export(workdir, tmp_path)
+
+
+def test_a_full_disk_leaves_the_earlier_export_whole(workdir, export):
+    before = {path: path.read_bytes() for path in export.rglob("*") if path.is_file()}
+    room = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, room[1]))
+    try:
+        with pytest.raises(OSError, match="cannot be written"):
+            trained.export(workdir, export)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, room)
+    assert before == {path: path.read_bytes() for path in export.rglob("*") if path.is_file()}
 
 
 def test_data_without_pairs_is_explained(tmp_path):
