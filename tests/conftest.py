@@ -105,13 +105,15 @@ def save():
 
 @pytest.fixture(scope="session")
 def film():
-    def write(path, frames, milliseconds=None, rotation=0):
+    def write(path, frames, milliseconds=None, rotation=0, codec="libx264", stretch=1):
         """Ten frames a second, unless each has its own time."""
         options = {"movflags": "faststart"} if path.suffix == ".mp4" else {}
         with av.open(str(path), "w", options=options) as video:
-            stream = video.add_stream("libx264", 10, {"crf": "15", "preset": "veryfast"})
+            stream = video.add_stream(codec, 25, {"crf": "15", "b": "2M"})
             stream.height, stream.width = frames[0].shape[:2]
-            stream.codec_context.time_base = Fraction(1, 1000)
+            stream.codec_context.sample_aspect_ratio = Fraction(stretch)
+            if codec == "libx264":
+                stream.codec_context.time_base = Fraction(1, 1000)
             if rotation:
                 stream.set_display_rotation(rotation)
             for number, pixels in enumerate(frames):

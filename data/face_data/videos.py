@@ -42,7 +42,10 @@ def frames(path: Path, every_seconds: float) -> Iterator[tuple[float, np.ndarray
             for time, frame in _timed(video, stream):
                 if time >= due:
                     due = (time // interval + 1) * interval if interval else time
-                    pixels = frame.to_ndarray(format="rgb24")
+                    # Camcorders and DVDs store pixels that are not square.
+                    width = round(frame.width * (stream.sample_aspect_ratio or 1))
+                    pictures.require_size(width, frame.height)
+                    pixels = frame.to_ndarray(format="rgb24", width=width)
                     yield float(time), np.rot90(pixels, round(frame.rotation / 90))
     except FileNotFoundError:
         raise PictureError("missing", "no such file or folder") from None
@@ -53,14 +56,17 @@ def frames(path: Path, every_seconds: float) -> Iterator[tuple[float, np.ndarray
 def _timed(video: Any, stream: Any) -> Iterator[tuple[Fraction, Any]]:
     pictures.require_size(stream.width, stream.height)
     stream.thread_type = "AUTO"
-    start, time = None, Fraction(0)
+    start, time, end = None, Fraction(0), Fraction(0)
     for frame in video.decode(stream):
         if frame.pts is not None:
             start = frame.pts if start is None else start
             time = (frame.pts - start) * stream.time_base
+        end = time + (frame.duration or 0) * stream.time_base
         yield time, frame
+    if start is None and not end:
+        raise PictureError("unreadable", "none of this video's frames can be decoded")
     # FFmpeg takes the end of a truncated file for the end of the video.
-    if (missing := _declared_seconds(video, stream) - time) > 1 + 0.05 * time:
+    if (missing := _declared_seconds(video, stream) - end) > 1 + 0.05 * end:
         cause = (
             f"the file is cut short: about {missing:.0f} s are missing after {float(time):.1f} s"
         )

@@ -1,4 +1,5 @@
 import json
+import shutil
 import tracemalloc
 
 import numpy as np
@@ -139,3 +140,21 @@ def test_a_list_gives_its_yaws_landmarks_and_real_pairs(tmp_path, crop, finder, 
     (tmp_path / "list.csv").write_text("\n".join([header, *rows]).replace(",47,", ",48,"))
     with pytest.raises(UserError, match="other pictures or flags"):
         preparation.prepare("csv", tmp_path / "list.csv", tmp_path / "set")
+
+
+def test_a_set_that_tfds_wrote_in_several_shards_opens_in_order(source, tmp_path):
+    """Format 1 allows any number of shards, and compressed records."""
+    preparation.prepare("london", source, tmp_path / "set")
+    builder = tfds.builder_from_directory(tmp_path / "set/aligned_faces/1.0.0")
+    examples = list(builder.as_data_source("train"))
+    shutil.rmtree(tmp_path / "set/aligned_faces")
+    tfds.dataset_builders.store_as_tfds_dataset(
+        *("aligned_faces", "1.0.0", builder.info.features, {"train": enumerate(examples)}),
+        data_dir=tmp_path / "set",
+        file_format="array_record",
+        download_config=tfds.download.DownloadConfig(try_download_gcs=False, num_shards=2),
+        disable_shuffling=True,
+    )
+    assert len(list(tmp_path.rglob("*.array_record-*"))) == 2
+    crops = PreparedSets([tmp_path / "set"]).crops(range(4))
+    assert np.array_equal(crops, [example["image"] for example in examples])

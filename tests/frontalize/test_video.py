@@ -31,6 +31,29 @@ def test_a_phones_rotation_is_applied(film, tmp_path, crop, degrees):
     assert np.abs(frame.astype(int) - crop).mean() < 6
 
 
+@pytest.mark.parametrize(
+    ("suffix", "codec"),
+    [
+        ("mov", "libx265"),
+        ("webm", "libvpx-vp9"),
+        ("avi", "mpeg4"),
+        ("mts", "libx264"),
+        ("mpg", "mpeg2video"),
+        ("wmv", "wmv2"),
+    ],
+)
+def test_other_containers_give_the_same_frames(film, tmp_path, crop, suffix, codec):
+    clip = film(tmp_path / f"a.{suffix}", [crop] * 60, range(0, 2400, 40), codec=codec)
+    times, frames = zip(*videos.frames(clip, 1), strict=True)
+    assert times == pytest.approx([0, 1, 2], abs=0.05)
+    assert np.abs(np.int32(frames) - crop).mean() < 8
+
+
+def test_pixels_that_are_not_square_are_made_so(film, tmp_path, crop):
+    ((_, frame),) = videos.frames(film(tmp_path / "a.mp4", [crop[:, ::2]], stretch=2), 1)
+    assert np.abs(frame.astype(int) - crop).mean() < 10
+
+
 def test_a_bad_video_fails_alone_and_keeps_what_it_had(film, run, frontalizer, crop, tmp_path):
     noisy = np.random.default_rng(0).normal(crop, 4, (60, 160, 160, 3)).clip(0, 255)
     for suffix in ("mp4", "mkv"):
