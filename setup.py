@@ -4,7 +4,7 @@ from setuptools import setup
 
 setup(
     name="face-frontalization",
-    version="0.2.0",
+    version="0.3.0",
     description="Turn a photo of a turned head into a frontal face",
     long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",

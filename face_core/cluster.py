@@ -14,6 +14,7 @@ import tensorflow as tf
 from face_core import compute
 from face_data.errors import Failure, UserError
 
+_GPU_STEPS_PER_CALL = 10
 _LOST_CONTACT = (
     tf.errors.UnavailableError,
     tf.errors.AbortedError,
@@ -68,6 +69,10 @@ class Cluster:
             return self.strategy.experimental_local_results(logs)[0]
 
         return tf.function(step, autograph=False)
+
+    def steps_per_call(self) -> int:
+        """Python's call counts beside a GPU's step. Without XLA, each copy compiles anew."""
+        return _GPU_STEPS_PER_CALL if compute.on_gpu() and self.replicas == 1 else 1
 
     def any(self, flag: bool) -> bool:
         """Whether it is set on any worker. Each waits here for the others."""

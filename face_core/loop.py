@@ -16,7 +16,7 @@ from tqdm import tqdm
 
 from face_core.board import Board
 from face_core.cluster import Cluster
-from face_core.model import Gan
+from face_core.model import Gan, Logs
 from face_core.runs import Run
 from face_core.validation import Validation
 from face_data.errors import Failure
@@ -44,17 +44,23 @@ def train(
     cluster.require_same((run.manifest["id"], first), "what --workdir holds; they must share it")
     if first:
         _say(f"Resuming {run.folder} from step {first}.")
-    train_step, last = cluster.compiled(model.train_step), max(settings.steps, first)
+    per_call, last = settings.steps_per_call or cluster.steps_per_call(), max(settings.steps, first)
+    take_steps = _stepper(cluster.compiled(model.train_step), per_call)
 
-    result, pending, since = None, [], time.perf_counter()
+    result, pending, since = None, list[Logs](), time.perf_counter()
     with (
         contextlib.closing(Board(run.folder if chief else None)) as board,
         tqdm(None, "Training", last, initial=first, disable=None) as progress,
         _deferred_signals() as stop,
     ):
-        for step, batch in enumerate(batches(range(first, last)), first + 1):
-            pending.append(train_step(batch))  # Read later: waiting for each would stall a GPU.
-            progress.update()
+        step, stream = first, iter(batches(range(first, last)))
+        while step < last:
+            to_pauses = (x - step % x for x in (settings.log_every, settings.checkpoint_every))
+            count = min(per_call, last - step, *to_pauses)
+            # The logs are read later: waiting for each would stall a GPU.
+            pending += take_steps([next(stream) for _ in range(count)])
+            step += count
+            progress.update(count)
             saving = step % settings.checkpoint_every == 0 or step == last
             # Workers must stop at one step, so they look for a signal only when they log.
             signalled = stop.is_set() and not cluster.has_peers
@@ -79,6 +85,16 @@ def train(
             run.save(0, state)
         cluster.any(True)  # No worker leaves before the last checkpoint is written.
         return result or _report(board, last, validate())
+
+
+def _stepper(train_step: Callable[[Any], Logs], per_call: int) -> Callable[[list[Any]], list[Logs]]:
+    """Takes a step for each batch: in one call to TensorFlow, if there are `per_call` of them."""
+
+    def each(batches: list[Any]) -> list[Logs]:
+        return [train_step(batch) for batch in batches]
+
+    together = tf.function(each, autograph=False)
+    return lambda batches: (together if 1 < per_call == len(batches) else each)(batches)
 
 
 def _report(board: Board, step: int, result: Validation) -> Validation:

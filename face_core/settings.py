@@ -62,6 +62,7 @@ class LoopSettings(Checked):
     checkpoint_every: int = setting(
         1000, "Steps between validations and checkpoints.", low=1, free=True
     )
+    steps_per_call: int = setting(0, "0 chooses for the device.", high=100, free=True, listed=False)
 
 
 Settings = TypeVar("Settings", bound=LoopSettings)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from face_core import loop
+from face_core import compute, loop
 from face_core.runs import Run
 from face_core.settings import LoopSettings
 from face_core.validation import Validation, diversity
@@ -73,6 +73,21 @@ def test_collapse_is_reported(tmp_path, capsys, board_tags, spread, reported):
     train(tmp_path, [1] * 200, spread, checkpoint_every=100)
     assert capsys.readouterr().err.count("collapsed to one face") == reported
     assert board_tags(tmp_path)["diversity/collapsed"] == {100: reported, 200: reported}
+
+
+@pytest.mark.parametrize("under_xla", [False, True])
+def test_several_steps_in_a_call_keep_their_order_logs_and_checkpoints(
+    tmp_path, monkeypatch, board_tags, under_xla
+):
+    def train_step(self, batch):
+        self.total.assign(2 * self.total + batch)
+        return {"loss": batch}
+
+    monkeypatch.setattr(Counter, "train_step", train_step)
+    monkeypatch.setattr(compute, "on_gpu", lambda: under_xla)
+    train(tmp_path, range(1, 12), steps_per_call=3, checkpoint_every=7, log_every=4)
+    assert sorted(saved(tmp_path).values()) == [2**8 - 7 - 2, 2**12 - 11 - 2]
+    assert board_tags(tmp_path)["loss"] == {4: 2.5, 7: 6, 8: 8, 11: 10}
 
 
 def test_diversity_is_across_the_batch():
