@@ -18,7 +18,7 @@ from face_core.exports import Model
 from face_core.requests import Request
 from face_data import alignment, parallel, pictures
 from face_data.errors import PictureError, UserError
-from face_data.faces import AlignedFace, FaceFinder
+from face_data.faces import AlignedFace, FaceFinder, require_face
 from face_data.pictures import Photo
 from face_data.pose import Pose, settled
 
@@ -110,6 +110,7 @@ class Frontalizer:
                 found = [self.finder.as_aligned(pictures.read(photo))]
             else:
                 found = [self.finder(photo, points=request.points)]
+                require_face(found[0].confidence)
         except PictureError as error:
             name = str(photo) if isinstance(photo, str | os.PathLike) else error.name
             return replace(request, photo=""), PictureError(error.status, error.cause, name)

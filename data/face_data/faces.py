@@ -97,6 +97,7 @@ class FaceFinder:
         crop = cv2.copyMakeBorder(picture, border, border, border, border, cv2.BORDER_REPLICATE)
         pyramid = Pyramid(crop)
         found = self._vouched(pyramid, alignment.FRONTAL_POINTS + MARGIN)
+        require_face(found.confidence)
         points, yaw, pitch = self._landmarker(pyramid, found.box)
         moved = alignment.transform(alignment.to_crop(points, yaw), points) - points
         if np.abs(moved).max() > _MISALIGNED_PIXELS:
@@ -121,12 +122,15 @@ class FaceFinder:
     def _vouched(self, pyramid: Pyramid, points: np.ndarray) -> Detection:
         """A face that the user vouches for, with a box like the detector's."""
         box = np.tile(points.mean(0), 2) + _eye_to_mouth(points) * np.array([-1.1, -1.6, 1.1, 1.2])
-        upright = Pyramid(
-            pyramid.patch(cv2.invertAffineTransform(alignment.to_crop(points, 0)), CROP_SIDE)
-        )
-        if (confidence := self._detector.confidence(upright, _CROP_BOX)) < _LEAST_CONFIDENCE:
-            raise PictureError("no_face", "no face found where it was said to be")
-        return Detection(box, confidence, points)
+        to_picture = cv2.invertAffineTransform(alignment.to_crop(points, 0))
+        upright = Pyramid(pyramid.patch(to_picture, CROP_SIDE))
+        return Detection(box, self._detector.confidence(upright, _CROP_BOX), points)
+
+
+def require_face(confidence: float) -> None:
+    """Refuse a place that was given for a face, if the detector sees nothing like one there."""
+    if confidence < _LEAST_CONFIDENCE:
+        raise PictureError("no_face", "no face found where it was said to be")
 
 
 def _aligned(picture: np.ndarray, found: Detection, reading: Reading) -> AlignedFace:

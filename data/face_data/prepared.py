@@ -5,6 +5,7 @@ from __future__ import annotations
 import bisect
 import csv
 import os
+import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -39,7 +40,8 @@ def write(folder: Path, examples: Iterable[dict[str, Any]]) -> None:
         }
     )
     data = folder / _TFDS_NAME / _TFDS_VERSION
-    data.mkdir(parents=True, exist_ok=True)
+    shutil.rmtree(data.parent, ignore_errors=True)  # An interrupted call's.
+    data.mkdir(parents=True)
     path, count = data / f"{_TFDS_NAME}-train.array_record-00000-of-00001", 0
     records = array_record_module.ArrayRecordWriter(str(path), "group_size:1,uncompressed")
     try:

@@ -37,7 +37,8 @@ def frames(path: Path, every_seconds: float) -> Iterator[tuple[float, np.ndarray
     interval, due = Fraction(str(every_seconds)), Fraction(0)
     try:
         with path.open("rb") as file, av.open(file, "r", container_options=_CONTAINERS) as video:
-            if not (stream := video.streams.best("video")):
+            stream = video.streams.best("video")
+            if not isinstance(stream, av.VideoStream):
                 raise PictureError("unreadable", "this file has sound, but no pictures")
             for time, frame in _timed(video, stream):
                 if time >= due:

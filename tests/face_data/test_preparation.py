@@ -127,9 +127,9 @@ def test_a_folder_of_raw_photos_is_sent_to_prepare(source):
 def test_a_list_gives_its_yaws_landmarks_and_real_pairs(tmp_path, crop, finder, save):
     save(tmp_path / "front.png", crop)
     save(tmp_path / "side.png", portrait.turned(crop, 50))
-    save(tmp_path / "upended.png", crop[::-1, ::-1])  # No detector would find it.
-    points = ",".join(map(str, 159 - finder(crop).picture_points.ravel()))
-    rows = ["front.png,a,,1", "side.png,a,47,1", f"upended.png,b,5,,{points}", "gone.png,c"]
+    save(tmp_path / "blank.png", np.zeros_like(crop))
+    points = ",".join(map(str, finder(crop).picture_points.ravel()))
+    rows = ["front.png,a,,1", "side.png,a,47,1", f"blank.png,b,5,,{points}", "gone.png,c"]
     header = "path,person,yaw,sitting,x1,y1,x2,y2,x3,y3,x4,y4,x5,y5"
     (tmp_path / "list.csv").write_text("\n".join([header, *rows]))
     manifest = preparation.prepare("csv", tmp_path / "list.csv", tmp_path / "set")

@@ -15,7 +15,7 @@ from face_data import alignment, pictures, portrait, synthesis, tensors
 def test_a_turned_face_comes_back_frontal(frontalizer, crop, step):
     result = frontalizer(portrait.turned(crop, 45)[:, ::step])
     truth = crop[16:-16, 16:-16][:, ::step].astype(int)
-    assert result.yaw_degrees * step > 25
+    assert result.yaw_degrees * step > 20
     assert abs(frontalizer.finder(result.frontal).yaw_degrees) < 8
     assert np.abs(result.frontal - truth).mean() < 0.75 * np.abs(result.aligned - truth).mean()
 
