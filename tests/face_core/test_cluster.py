@@ -106,7 +106,7 @@ def workers():
                 "--preset=smoke",
                 "--multi_worker",
             ]
-            environment = os.environ | {"TF_CONFIG": config}
+            environment = os.environ | {"TF_CONFIG": config, "no_grpc_proxy": "127.0.0.1"}
             started.append(
                 subprocess.Popen(
                     [*command, *flags], env=environment, stderr=subprocess.PIPE, text=True
