@@ -90,3 +90,15 @@ def test_pictures_without_a_face_are_refused(finder, landscape):
     for picture in (landscape, noise, noise * 0, noise[:1, :1], noise[:20], noise[:, :3]):
         with pytest.raises(PictureError, match="no face"):
             finder(np.ascontiguousarray(picture))
+
+
+def test_profiles_that_fill_the_picture_are_mostly_found(finder, london):
+    def is_found(path):
+        left, top, right, bottom = finder(path).box
+        try:
+            return finder(pictures.read(path)[top:bottom, left:right]).yaw_degrees > 70
+        except PictureError:
+            return False
+
+    paths = sorted(london.glob("neutral_right_profile/*.jpg"))[:40]
+    assert sum(map(is_found, paths)) >= 34
