@@ -74,6 +74,10 @@ class Cluster:
         """Python's call counts beside a GPU's step. Without XLA, each copy compiles anew."""
         return _GPU_STEPS_PER_CALL if compute.on_gpu() and self.replicas == 1 else 1
 
+    def wait(self) -> None:
+        """Until every worker has come this far."""
+        self._gather(0)
+
     def any(self, flag: bool) -> bool:
         """Whether it is set on any worker. Each waits here for the others."""
         return bool(self._gather(flag).any())

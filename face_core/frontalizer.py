@@ -100,7 +100,7 @@ class Frontalizer:
         return answer
 
     def _find(self, request: Request) -> tuple[Request, list[AlignedFace] | PictureError]:
-        photo, found = request.photo, list[AlignedFace]()
+        photo = request.photo
         try:
             if isinstance(photo, PictureError):
                 raise photo
@@ -136,7 +136,12 @@ class Frontalizer:
 
 
 def _result(face: AlignedFace, frontal: np.ndarray, request: Request) -> Result:
-    aligned, pose = alignment.centre(face.crop).copy(), (face.yaw_degrees, face.box)
     return Result(
-        frontal, aligned, *pose, face.pitch_degrees, trust.warnings(face), request.time_seconds
+        frontal,
+        alignment.centre(face.crop).copy(),
+        face.yaw_degrees,
+        face.box,
+        face.pitch_degrees,
+        trust.warnings(face),
+        request.time_seconds,
     )

@@ -83,7 +83,7 @@ def train(
             pending, since = [], time.perf_counter()
         if chief and not run.steps():
             run.save(0, state)
-        cluster.any(True)  # No worker leaves before the last checkpoint is written.
+        cluster.wait()  # No worker leaves before the last checkpoint is written.
         return result or _report(board, last, validate())
 
 

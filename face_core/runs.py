@@ -66,7 +66,7 @@ class Run(Generic[Settings]):
                     earlier._require_resumable(settings, data, [*experts])
                     identity = earlier.manifest["id"]
                 FORMAT.write(folder, {"id": identity} | manifest)
-            cluster.any(True)  # The others wait until the chief has written it.
+            cluster.wait()  # For the chief to write it.
             cluster.require_same(FORMAT.holds(folder), "what --workdir holds; they must share it")
             yield cls(folder, method, type(settings))
 

@@ -43,4 +43,4 @@ class Tints:
         self.fingerprints = ["portrait"]
 
     def crops(self, indices: Sequence[int]) -> np.ndarray:
-        return np.stack([crop()[..., order] for order in self._orders])[list(indices)]
+        return np.stack([crop()[..., self._orders[index]] for index in indices])

@@ -74,17 +74,23 @@ def study(base: Settings, corpus: Corpus, workdir: Path, options: Options, repea
 
 def _trained(settings: Settings, corpus: Corpus, folder: Path) -> Subject:
     run, export = folder / "run", folder / "export"
-    done = exports.FORMAT.read(export) if exports.FORMAT.holds(export) else {}
-    wanted = settings.steps, corpus.fingerprints, {*experts.fingerprints(settings.used_expert)}
-    if (
-        not done
-        or conflicts(Settings(**done["settings"]), settings)
-        or (done["step"], done["data"], wanted[2] & {*trained.experts_of(done)}) != wanted
-    ):
+    if not _is_finished(export, settings, corpus):
         training.train(settings, corpus, run)
         trained.export(run, export)
         keras.backend.clear_session()
     return subjects.load(str(export.absolute()))
+
+
+def _is_finished(export: Path, settings: Settings, corpus: Corpus) -> bool:
+    if not exports.FORMAT.holds(export):
+        return False
+    done = exports.FORMAT.read(export)
+    return (
+        not conflicts(Settings(**done["settings"]), settings)
+        and done["step"] == settings.steps
+        and done["data"] == corpus.fingerprints
+        and {*experts.fingerprints(settings.used_expert)} <= {*trained.experts_of(done)}
+    )
 
 
 def _scored(evaluator: Evaluator, subject: Subject, folder: Path) -> dict[str, Any]:
