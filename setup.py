@@ -1,37 +1,43 @@
 from pathlib import Path
 
-from setuptools import setup
+from setuptools import find_packages, setup
 
 setup(
     name="face-frontalization",
-    version="0.3.0",
+    version="0.4.0.dev0",
     description="Turn a photo of a turned head into a frontal face",
     long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
     license="Apache-2.0",
     python_requires=">=3.11",
-    packages=["face_data", "face_core", "fi_gan", "began_slerp", "frontalize", "face_eval"],
+    packages=[
+        *find_packages(include=["face_core*", "fi_gan*", "began_slerp*", "frontalize*"]),
+        *find_packages("data"),
+        *find_packages("experiments", include=["face_eval*"]),
+    ],
     # One level down, so that installing never claims the names `data` and `experiments`.
     package_dir={"face_data": "data/face_data", "face_eval": "experiments/face_eval"},
-    package_data={"": ["weights/*", "ablations/*", "templates/*"]},
+    package_data={"": ["weights/*", "*.flags", "templates/*"]},
     include_package_data=False,
+    # .ci/run installs each lower bound exactly, so each must be a version that exists.
     install_requires=[
         "absl-py>=2.1",
-        "array-record>=0.8; platform_system != 'Windows'",
-        "av>=14.2",
-        "filelock>=3.15",
-        "importlib-resources",  # tensorflow-datasets imports it without asking for it.
+        "array-record>=0.8.1; platform_system != 'Windows'",
+        "av>=17",
+        "filelock>=3.15.4",
+        "importlib-resources>=6.4",  # tensorflow-datasets imports it without asking for it.
         "jinja2>=3.1",
-        "joblib>=1.4",
+        "joblib>=1.4.2",
         "keras>=3.16,<4",
+        "lz4>=4.3.3",
         "matplotlib>=3.9",
         "mtcnn==1.0.0",  # Its networks and weight files are used directly.
-        "numpy>=2.2",
-        "opencv-python-headless>=4.11",
-        "pillow>=11",
+        "numpy>=2.2,<2.6",  # TensorFlow 2.22 cannot be imported with NumPy 2.6.
+        "opencv-python-headless>=4.11.0.86",
+        "pillow>=11.3",
         "pillow-heif>=1.1",
         "scikit-learn>=1.5",
-        "scipy>=1.13",
+        "scipy>=1.14.1",
         "tensorboard>=2.22",
         "tensorflow>=2.22,<3",
         "tensorflow-datasets>=4.9.10,<5",
@@ -46,7 +52,7 @@ setup(
             "face-frontalization[train]",
             "build",
             "hypothesis",
-            "import-linter",
+            "import-linter>=2.18",
             "mypy",
             "pytest",
             "pytest-xdist",

@@ -7,9 +7,8 @@ python -m began_slerp.export --shipped --output_dir=exports/began
 from __future__ import annotations
 
 from began_slerp.settings import FITS
-from face_core.exporter import ExporterFlags
-from face_core.setting_flags import SettingFlags
-from face_data import cli
+from face_core.flags import ExporterFlags, SettingFlags
+from face_data.base import cli
 
 FLAGS = ExporterFlags()
 FIT = SettingFlags("fit", FITS)
@@ -18,9 +17,9 @@ FIT = SettingFlags("fit", FITS)
 def main(_: list[str]) -> None:
     how = FIT.resolve()
     workdir, output = FLAGS.open()
-    from began_slerp import trained
+    from began_slerp import loading
 
-    print(f"Exported step {trained.export(workdir, output, how)} to {output}")
+    print(f"Exported step {loading.export(workdir, output, how)} to {output}")
 
 
 if __name__ == "__main__":

@@ -10,27 +10,28 @@ from __future__ import annotations
 import numpy as np
 import tensorflow as tf
 
-from face_data import alignment, celeba, tensors
-from face_data.alignment import FACE_SIDE
-from face_data.singles import Faces
+from face_data.datasets import celeba
+from face_data.faces import alignment
+from face_data.faces.alignment import FACE_SIDE
+from face_data.media import image_ops
+from face_data.sampling.unpaired import Faces
 
 _MIDDLE = (FACE_SIDE - 1) / 2
-_PIXELS = tensors.pixel_grid(FACE_SIDE)
-_EYES = np.array([_MIDDLE, alignment.EYE_Y - alignment.MARGIN])
+_PIXELS = image_ops.pixel_grid(FACE_SIDE)
+_EYES = np.array(alignment.FACE_EYES)
 _CELEBA_EYES = np.array([_MIDDLE, celeba.EYE_Y])
 _CELEBA_STEP = alignment.EYE_TO_MOUTH / celeba.EYE_TO_MOUTH
 
 
 def of_faces(faces: Faces, crop: str) -> tf.Tensor:
     """Aligned faces -> (n, 64, 64, 3) in [-1, 1], framed as `crop` says."""
-    signed = tensors.to_signed(faces.pixels)
+    signed = image_ops.to_signed(faces.pixels)
     if crop == "aligned":
-        return tensors.halve(signed)
-    shift = alignment.PROFILE_SHIFT * tf.sin(faces.yaw_degrees * (np.pi / 180))
-    shift = tf.where(tf.abs(faces.yaw_degrees) < alignment.UNSHIFTED_DEGREES, 0.0, shift)
+        return image_ops.halve(signed)
+    shift = alignment.eye_shift(faces.yaw_degrees, tf)
     xy = _EYES + (_PIXELS - _CELEBA_EYES) * _CELEBA_STEP if crop == "celeba" else _PIXELS
     shifted = shift[:, None, None, None] * [1.0, 0.0] + xy.astype(np.float32)
-    return tensors.halve(tensors.sample(signed, shifted))
+    return image_ops.halve(image_ops.sample(signed, shifted))
 
 
 def of_training_faces(faces: Faces, crop: str) -> tf.Tensor:
@@ -40,8 +41,8 @@ def of_training_faces(faces: Faces, crop: str) -> tf.Tensor:
 
 def to_faces(pictures: tf.Tensor, crop: str) -> tf.Tensor:
     """The networks' pictures -> (n, 128, 128, 3) uint8, framed like an aligned frontal face."""
-    large = tensors.enlarge(pictures, FACE_SIDE)
+    large = image_ops.enlarge(pictures, FACE_SIDE)
     if crop == "celeba":
         xy = (_CELEBA_EYES + (_PIXELS - _EYES) / _CELEBA_STEP).astype(np.float32)
-        large = tensors.sample(large, tf.zeros_like(large[..., :2]) + xy)
-    return tensors.to_pixels(large)
+        large = image_ops.sample(large, tf.zeros_like(large[..., :2]) + xy)
+    return image_ops.to_pixels(large)

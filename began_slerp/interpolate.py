@@ -9,10 +9,10 @@ from __future__ import annotations
 from absl import flags
 
 from began_slerp.settings import FITS
-from face_core import jobs
-from face_core.setting_flags import SettingFlags
+from face_core.flags import SettingFlags
 from face_core.settings import AUTO
-from face_data import cli, quiet
+from face_data.base import cli, quiet_import
+from frontalize import batch, demo
 
 flags.DEFINE_string("output_dir", "out", "Where the pictures and results.jsonl go. Default: out.")
 flags.DEFINE_string("workdir", None, "A run to use in place of the shipped model.")
@@ -23,16 +23,17 @@ FLAGS = flags.FLAGS
 
 
 def main(arguments: list[str]) -> int:
-    paths, output_dir = jobs.paths_or_demo(arguments, FLAGS.demo), cli.path(FLAGS.output_dir)
+    paths, output_dir = demo.paths_or_demo(arguments, FLAGS.demo), cli.path(FLAGS.output_dir)
     how, workdir = FIT.resolve(), cli.optional_path(FLAGS.workdir)
-    quiet.import_tensorflow()
-    from began_slerp import strips, trained
-    from began_slerp.pipeline import Pipeline
+    quiet_import.import_tensorflow()
+    from began_slerp import loading
+    from began_slerp.inversion import strips
+    from began_slerp.inversion.pipeline import Pipeline
 
-    networks, _ = trained.load(workdir, AUTO)
+    networks, _ = loading.load(workdir, AUTO)
     interpolator = strips.interpolator(Pipeline(networks, how), FLAGS.frames)
-    paths = paths or [jobs.demo_photo(interpolator, output_dir)]
-    return jobs.conclude(strips.draw(paths, output_dir, interpolator), output_dir)
+    paths = paths or [demo.write_photo(interpolator, output_dir)]
+    return batch.summarise(strips.draw(paths, output_dir, interpolator), output_dir)
 
 
 if __name__ == "__main__":

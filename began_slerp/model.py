@@ -10,14 +10,22 @@ import tensorflow as tf
 from began_slerp import framing, losses
 from began_slerp.networks import Networks
 from began_slerp.settings import Settings
-from face_core.model import Gan, Logs
-from face_core.replicas import shared
-from face_core.updates import Adam
-from face_data import storage, tensors
-from face_data.singles import Faces
+from face_core.nn.optimizers import Adam
+from face_core.nn.replicas import shared
+from face_core.training.model import Gan, Logs
+from face_data.base import weight_files
+from face_data.media import image_ops
+from face_data.sampling.unpaired import Faces
 
 _LOWEST_RATE = 2e-5
 _STARTER_RATE = 3e-4
+
+
+class Halving(keras.optimizers.schedules.ExponentialDecay):
+    """It stops at a floor."""
+
+    def __call__(self, step: tf.Tensor) -> tf.Tensor:
+        return tf.maximum(super().__call__(step), min(_LOWEST_RATE, self.initial_learning_rate))
 
 
 class Began(Gan):
@@ -28,9 +36,10 @@ class Began(Gan):
         self.settings = settings
         self.networks = Networks(settings, settings.precision)
         self.generator, self.discriminator, self.starter = self.networks
-        self.g_optimizer = Adam.of(self.generator, settings.learning_rate, settings.beta_1)
-        self.d_optimizer = Adam.of(self.discriminator, settings.learning_rate, settings.beta_1)
-        self.starter_optimizer = Adam.of(self.starter, _STARTER_RATE, 0.9)
+        schedule = Halving(settings.learning_rate, settings.halve_every, 0.5, staircase=True)
+        self.g_optimizer = Adam(self.generator, schedule, settings.beta_1)
+        self.d_optimizer = Adam(self.discriminator, schedule, settings.beta_1)
+        self.starter_optimizer = Adam(self.starter, _STARTER_RATE, 0.9)
         self.k = self.add_weight((), "zeros", trainable=False, name="k")
         self.steps_at_zero = self.add_weight((), "zeros", trainable=False, name="steps_at_zero")
         self.random = keras.random.SeedGenerator(settings.seed, name="latents")
@@ -38,11 +47,12 @@ class Began(Gan):
 
     def call(self, latents: tf.Tensor) -> tf.Tensor:
         """Latents in [-1, 1] -> (n, 64, 64, 3) uint8 faces."""
-        return tensors.to_pixels(self.generator(latents))
+        return image_ops.to_pixels(self.generator(latents))
 
     def train_step(self, faces: Faces) -> Logs:
         """G and D from one forward pass, then k_t."""
-        s, rate = self.settings, self._follow_schedules()
+        s, rate = self.settings, self.g_optimizer.learning_rate
+        self._fade_residuals()
         real = framing.of_training_faces(Faces(*faces), s.crop)
         latents = keras.random.uniform((tf.shape(real)[0], s.latent_size), -1, 1, seed=self.random)
         with tf.GradientTape(persistent=True) as tape:
@@ -72,18 +82,13 @@ class Began(Gan):
         }
 
     def state(self) -> dict[str, Any]:
-        optimizers = self.g_optimizer, self.d_optimizer, self.starter_optimizer
         own = {"k": self.k, "steps_at_zero": self.steps_at_zero, "latents": self.random.state}
-        return storage.by_path(*self.networks, *optimizers) | own
+        for optimizer in (self.g_optimizer, self.d_optimizer, self.starter_optimizer):
+            own |= optimizer.state()
+        return weight_files.by_path(*self.networks) | own
 
-    def _follow_schedules(self) -> tf.Tensor:
-        """Set this step's learning rate and share of vanishing residuals. Returns the rate."""
-        s, step = self.settings, tf.cast(self.g_optimizer.iterations, tf.float32)
-        rate = s.learning_rate * 0.5 ** (step // s.halve_every)
-        rate = tf.maximum(rate, tf.minimum(_LOWEST_RATE, s.learning_rate))
-        self.g_optimizer.learning_rate.assign(rate)
-        self.d_optimizer.learning_rate.assign(rate)
-        if s.vanishing_steps:
+    def _fade_residuals(self) -> None:
+        if steps := self.settings.vanishing_steps:
+            carry = tf.maximum(1 - tf.cast(self.g_optimizer.iterations, tf.float32) / steps, 0.0)
             for stack in (self.generator, self.discriminator.encoder, self.discriminator.decoder):
-                stack.carry.assign(tf.maximum(1 - step / s.vanishing_steps, 0.0))
-        return rate
+                stack.carry.assign(carry)

@@ -10,8 +10,8 @@ import tensorflow as tf
 from keras import layers, ops
 
 from began_slerp.settings import Settings
-from face_core import compute
-from face_core.network import Network
+from face_core.nn.layers import Network
+from face_core.nn.precision import dtype_policy
 from face_core.settings import FLOAT32
 
 SIDE = 64
@@ -158,7 +158,7 @@ class Networks:
             "skips": settings.skip_connections,
             "vanishing": settings.vanishing_steps > 0,
         }
-        with compute.precision(precision):
+        with dtype_policy(precision):
             self.generator = Decoder(**options)
             self.discriminator = Discriminator(growing=settings.growing_encoder, **options)
             self.starter = Starter(**sizes)

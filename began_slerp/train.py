@@ -7,8 +7,8 @@ python -m began_slerp.train --preset=smoke --workdir=runs/smoke
 from __future__ import annotations
 
 from began_slerp.settings import PRESETS
-from face_core.trainer import ClusterFlags, TrainerFlags
-from face_data import cli
+from face_core.flags import ClusterFlags, TrainerFlags
+from face_data.base import cli
 
 FLAGS, CLUSTER = TrainerFlags(PRESETS), ClusterFlags()
 

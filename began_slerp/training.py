@@ -11,14 +11,14 @@ import keras
 from began_slerp import validation
 from began_slerp.model import Began
 from began_slerp.settings import METHOD, Settings
-from face_core import loop
 from face_core.cluster import Cluster
-from face_core.runs import Run
-from face_core.validation import Validation
-from face_data import splits
-from face_data.corpus import Corpus
-from face_data.errors import UserError
-from face_data.singles import FaceSampler
+from face_core.training import loop
+from face_core.training.runs import Run
+from face_core.training.validation import Validation
+from face_data.base.errors import UserError
+from face_data.prepared import splits
+from face_data.prepared.corpus import Corpus
+from face_data.sampling.unpaired import FaceSampler
 
 
 def train(

@@ -6,9 +6,9 @@ import numpy as np
 
 from began_slerp import framing
 from began_slerp.model import Began
-from face_core.validation import Validation, diversity, grid, pixel_error
-from face_data import tensors
-from face_data.singles import Faces
+from face_core.training.validation import Validation, diversity, grid, pixel_error
+from face_data.media import image_ops
+from face_data.sampling.unpaired import Faces
 
 COUNT = 32
 _COLUMNS = 8
@@ -20,7 +20,7 @@ def validate(model: Began, faces: Faces) -> Validation:
     latents = np.random.default_rng(0).uniform(-1, 1, (COUNT, model.settings.latent_size))
     samples = model(latents.astype(np.float32)).numpy()
     signed = framing.of_training_faces(faces, model.settings.crop)
-    real, rebuilt = (tensors.to_pixels(x).numpy() for x in (signed, model.discriminator(signed)))
+    real, rebuilt = (image_ops.to_pixels(x).numpy() for x in (signed, model.discriminator(signed)))
     pictures = {
         "samples": grid(*np.split(samples, COUNT // _COLUMNS)),
         "reconstructions": grid(real[:_COLUMNS], rebuilt[:_COLUMNS]),

@@ -9,7 +9,7 @@ import json
 
 from absl import flags
 
-from face_data import cli, quiet, storage
+from face_data.base import cli, quiet_import, weight_files
 
 flags.DEFINE_string("workdir", None, "The run.", required=True)
 flags.DEFINE_string("output", None, "The .npz file; the record goes beside it.", required=True)
@@ -17,12 +17,12 @@ FLAGS = flags.FLAGS
 
 
 def main(_: list[str]) -> None:
-    quiet.import_tensorflow()
-    from fi_gan import trained
+    quiet_import.import_tensorflow()
+    from fi_gan import loading
 
-    generator, provenance = trained.load(cli.path(FLAGS.workdir))
+    generator, provenance = loading.load(cli.path(FLAGS.workdir))
     output = cli.path(FLAGS.output)
-    storage.save_variables(output, storage.by_path(generator), half=True)
+    weight_files.save(output, weight_files.by_path(generator), half=True)
     output.with_suffix(".json").write_text(json.dumps(provenance) + "\n")
 
 

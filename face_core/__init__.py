@@ -1,1 +1,1 @@
-"""What the methods share: run folders, the training loop, export, experts and the Frontalizer."""
+"""What training the two methods shares: layers, the loop, devices, recognisers and export."""

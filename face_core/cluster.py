@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from face_core import compute
-from face_data.errors import Failure, UserError
+from face_core.nn.devices import compiled, on_gpu
+from face_data.base.errors import Failure, UserError
 
 _GPU_STEPS_PER_CALL = 10
 _LOST_CONTACT = (
@@ -62,7 +62,7 @@ class Cluster:
     def compiled(self, train_step: Callable[[Any], Any]) -> Callable[[Any], Any]:
         """The step on every replica. XLA compiles it only where there is one."""
         if self.replicas == 1:
-            return compute.compiled(train_step)
+            return compiled(train_step)
 
         def step(batch: Any) -> Any:
             logs = self.strategy.run(train_step, (batch,))
@@ -72,7 +72,7 @@ class Cluster:
 
     def steps_per_call(self) -> int:
         """Python's call counts beside a GPU's step. Without XLA, each copy compiles anew."""
-        return _GPU_STEPS_PER_CALL if compute.on_gpu() and self.replicas == 1 else 1
+        return _GPU_STEPS_PER_CALL if on_gpu() and self.replicas == 1 else 1
 
     def wait(self) -> None:
         """Until every worker has come this far."""

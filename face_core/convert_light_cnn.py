@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from absl import flags
 
-from face_data import cli, quiet
+from face_data.base import cli, quiet_import
 
 flags.DEFINE_string("checkpoint", None, "The authors' file, of version 1 or 2.", required=True)
 flags.DEFINE_string("output", None, "A new .npz file.", required=True)
@@ -17,8 +17,8 @@ FLAGS = flags.FLAGS
 
 def main(_: list[str]) -> None:
     checkpoint, output = cli.path(FLAGS.checkpoint), cli.path(FLAGS.output)
-    quiet.import_tensorflow()
-    from face_core import light_cnn
+    quiet_import.import_tensorflow()
+    from face_core.recognisers import light_cnn
 
     print(f"Light CNN-29 v{light_cnn.convert(checkpoint, output)} is in {output}")
 

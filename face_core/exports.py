@@ -11,17 +11,18 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from face_core import compute, disk
+from face_core import write_errors
+from face_core.nn.precision import resolve_precision, to_float32
 from face_core.settings import BFLOAT16, FLOAT32
-from face_data import storage
-from face_data.alignment import FACE_SIDE
-from face_data.errors import UserError
+from face_data.base import storage, weight_files
+from face_data.base.errors import UserError
+from face_data.faces.alignment import FACE_SIDE
 
 FORMAT = storage.Format("an export", "export.json", 1)
 
 # (n, 128, 128, 3) uint8 aligned faces and their (n,) signed yaws -> frontal faces like them.
 Frontalize = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]
-Model = Callable[[np.ndarray, np.ndarray], np.ndarray]
+Model = Callable[[np.ndarray, np.ndarray], np.ndarray]  # The same, on arrays.
 
 _SIGNATURES = {FLOAT32: "serving_default", BFLOAT16: "serving_bfloat16"}
 _INPUTS = (
@@ -52,14 +53,14 @@ def save(
             f"{_named(provenance)}; choose a new folder"
         )
     module = tf.Module()
-    module.weights = [variable.value for variable in storage.by_path(*networks).values()]
+    module.weights = [variable.value for variable in weight_files.by_path(*networks).values()]
     signatures = {_SIGNATURES[BFLOAT16]: _serving(frontalize).get_concrete_function()}
-    compute.widen(networks)
+    to_float32(networks)
     module.serve = signatures[_SIGNATURES[FLOAT32]] = _serving(frontalize)
     folder.mkdir(parents=True, exist_ok=True)
     with (
         tempfile.TemporaryDirectory(prefix=".export-", dir=folder) as scratch,
-        disk.writing(folder),
+        write_errors.writing(folder),
     ):
         new = Path(scratch, "new")
         tf.saved_model.save(module, str(new), signatures)
@@ -74,7 +75,7 @@ def load(folder: Path, precision: str = FLOAT32) -> Model:
     """Open an export. It is a program: load only those that you trust."""
     FORMAT.read(folder)
     module = open_saved_model(folder)
-    name = _SIGNATURES[compute.resolved(precision)]
+    name = _SIGNATURES[resolve_precision(precision)]
     name = name if name in module.signatures else _SIGNATURES[FLOAT32]  # Only this is required.
     # The signature does not own its variables, so the closure has to hold the module.
     return _on_arrays(lambda **inputs: module.signatures[name](**inputs))

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from face_data.errors import UserError
+from face_data.base.errors import UserError
 
 AUTO, FLOAT32, BFLOAT16 = PRECISIONS = "auto", "float32", "mixed_bfloat16"
 

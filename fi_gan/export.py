@@ -6,17 +6,17 @@ python -m fi_gan.export --shipped --output_dir=exports/warp
 
 from __future__ import annotations
 
-from face_core.exporter import ExporterFlags
-from face_data import cli
+from face_core.flags import ExporterFlags
+from face_data.base import cli
 
 FLAGS = ExporterFlags()
 
 
 def main(_: list[str]) -> None:
     workdir, output = FLAGS.open()
-    from fi_gan import trained
+    from fi_gan import loading
 
-    print(f"Exported step {trained.export(workdir, output)} to {output}")
+    print(f"Exported step {loading.export(workdir, output)} to {output}")
 
 
 if __name__ == "__main__":

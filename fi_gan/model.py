@@ -1,4 +1,4 @@
-"""FI-GAN as one Keras model: G, D_i, D_f, their optimizers, and the step that trains them."""
+"""FI-GAN as one Keras model: a recipe's networks, their optimizers, and the step."""
 
 from __future__ import annotations
 
@@ -7,109 +7,99 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from face_core import compute, experts, updates
-from face_core.experts import Expert
-from face_core.model import Gan, Logs
-from face_core.replicas import shared
-from face_core.updates import Adam
-from face_data import storage
-from fi_gan import losses, objectives, serving, trained
-from fi_gan.networks import FACE_SHAPE, FeatureDiscriminator, ImageDiscriminator
+from face_core.nn.optimizers import Adam, Rate
+from face_core.nn.precision import dtype_policy
+from face_core.recognisers.experts import Expert
+from face_core.training.model import Gan, Logs
+from face_data.base import weight_files
+from fi_gan.paper import yaw_flip
+from fi_gan.paper.recipe import PaperRecipe
+from fi_gan.recipe import Recipe
 from fi_gan.settings import Settings
-from fi_gan.warp_critics import IdentityHead, PatchDiscriminator
+from fi_gan.warp.recipe import WarpRecipe
+
+RECIPES: dict[str, type[Recipe]] = {"paper": PaperRecipe, "warp": WarpRecipe}  # By `generator`.
+_AUXILIARY_ADAM = 1e-3, 0.9
 
 
 class FiGan(Gan):
-    """`expert` replaces the settings' one.
+    """`expert` and `recipe` replace those that the settings name."""
 
-    The paper's generator takes `Pairs`, and the warp generator a `MixedSampler`'s batches.
-    """
-
-    def __init__(self, settings: Settings, expert: Expert | None = None) -> None:
+    def __init__(
+        self, settings: Settings, expert: Expert | None = None, recipe: type[Recipe] | None = None
+    ) -> None:
         super().__init__(name="fi_gan")
         self.settings = s = settings
-        with compute.precision(s.precision):
-            self.generator = trained.generator(s)
-            self.image_discriminator = (
-                PatchDiscriminator(s.width * s.discriminator_width)
-                if s.warps
-                else ImageDiscriminator(s.width * s.discriminator_width, s.batch_norm)
-            )
-            self.feature_discriminator = FeatureDiscriminator()
-            self.expert = experts.load(s.used_expert, s.warps) if expert is None else expert
-        options = {"beta_2": s.beta_2, "weight_decay": s.weight_decay or None}
-        options["global_clipnorm"] = s.clip_norm or None
-        self.g_optimizer = Adam.of(self.generator, s.learning_rate, s.beta_1, **options)
+        with dtype_policy(s.precision):
+            self.recipe = (recipe or RECIPES[s.generator])(s, expert)
+        self.generator, self.auxiliary = self.recipe.generator, self.recipe.auxiliary
+        self.image_discriminator = self.recipe.image_discriminator
+        self.feature_discriminator = self.recipe.feature_discriminator
+        self.g_optimizer = Adam(
+            self.generator,
+            generator_rate(s),
+            s.beta_1,
+            beta_2=s.beta_2,
+            weight_decay=s.weight_decay or None,
+            clip_norm=s.clip_norm,
+            ema_decay=s.average_decay,
+        )
         self.d_i_optimizer, self.d_f_optimizer = (
-            Adam.of(network, *s.discriminator_adam, beta_2=s.beta_2)
+            Adam(network, *s.discriminator_adam, beta_2=s.beta_2)
             for network in (self.image_discriminator, self.feature_discriminator)
         )
-        self.head = self.average = None
-        if s.warps and self.expert is not None:
-            size = tf.size(self.expert(tf.zeros((1, *FACE_SHAPE)))[-1])
-            self.head = IdentityHead(int(size))
-            self.head_optimizer = Adam.of(self.head, 1e-3, 0.9)
-        if s.average_decay:
-            self.average = trained.generator(s)
-            self.average.set_weights(self.generator.get_weights())
+        self.auxiliary_optimizers = {x.name: Adam(x, *_AUXILIARY_ADAM) for x in self.auxiliary}
+        self.ema_generator = self.recipe.build_generator(s) if s.average_decay else None
         self.built = True
-
-    def call(self, inputs: tuple[tf.Tensor, tf.Tensor]) -> tf.Tensor:
-        """(uint8 aligned faces, signed yaws in degrees) -> uint8 frontal faces."""
-        return serving.frontalize(self.served, *inputs)
-
-    @property
-    def served(self) -> keras.Model:
-        """The generator that is validated and exported."""
-        return self.generator if self.average is None else self.average
 
     def train_step(self, batch: Any) -> Logs:
         """One step each for G, D_i and D_f, from one forward pass."""
-        self._follow_schedule()
         with tf.GradientTape(persistent=True) as tape:
-            terms = self.loss_terms(batch)
-            d_i_loss, d_f_loss = -terms["adv2"], -terms["adv1"]
+            losses = self.recipe.losses(batch)
         norms = {
-            "g": self.g_optimizer.descend(tape, terms["total"]),
-            "d_i": self.d_i_optimizer.descend(tape, d_i_loss),
-            "d_f": self.d_f_optimizer.descend(tape, d_f_loss),
+            "g": self.g_optimizer.descend(tape, losses.generator),
+            "d_i": self.d_i_optimizer.descend(tape, losses.image_discriminator),
+            "d_f": self.d_f_optimizer.descend(tape, losses.feature_discriminator),
         }
-        if self.head is not None:
-            self.head_optimizer.descend(tape, terms["feature_identity"])
-        if self.average is not None:
-            step = self.g_optimizer.iterations
-            updates.follow(self.average, self.generator, self.settings.average_decay, step)
+        for name, loss in losses.auxiliary.items():
+            norms[name] = self.auxiliary_optimizers[name].descend(tape, loss)
+        terms = losses.terms | {"total": losses.generator}
         logs = {f"loss/{name}": value for name, value in terms.items()}
         return logs | {f"gradient_norm/{name}": value for name, value in norms.items()}
 
-    def loss_terms(self, batch: Any) -> Logs:
-        """The generator's own losses, those of Eqs. 6 and 7, and G's weighted total of Eq. 8."""
-        s, d_i, d_f = self.settings, self.image_discriminator, self.feature_discriminator
-        terms, (x_s, x_g), (f_mapped, f_g) = (
-            objectives.warp(self.generator, self.expert, self.head, batch, s.blurred_share)
-            if s.warps
-            else objectives.paper(self.generator, self.expert, batch)
-        )
-        fakes = {"adv1": d_f(f_mapped), "adv2": shared(d_i, x_s, training=True)}
-        reals = {"adv1": d_f(tf.stop_gradient(f_g)), "adv2": shared(d_i, x_g, training=True)}
-        terms |= {name: losses.adversarial(reals[name], fakes[name]) for name in fakes}
-        own = {} if s.saturating else {name: losses.non_saturating(x) for name, x in fakes.items()}
-        total = sum(s.loss_weights[name] * value for name, value in (terms | own).items())
-        return terms | {"total": total}
+    def call(self, inputs: tuple[tf.Tensor, tf.Tensor]) -> tf.Tensor:
+        """(uint8 aligned faces, signed yaws in degrees) -> uint8 frontal faces."""
+        return yaw_flip.frontalize(self.inference_generator(), *inputs)
+
+    def inference_generator(self) -> keras.Model:
+        """The one to validate: G, or if it keeps an EMA, a copy brought up to date with that."""
+        if self.ema_generator is None:
+            return self.generator
+        self.g_optimizer.copy_ema_to(self.ema_generator)
+        return self.ema_generator
 
     def state(self) -> dict[str, Any]:
-        owners = [self.generator, self.image_discriminator, self.feature_discriminator]
-        owners += [self.g_optimizer, self.d_i_optimizer, self.d_f_optimizer]
-        owners += [] if self.head is None else [self.head, self.head_optimizer]
-        average = {} if self.average is None else trained.as_average(self.average)
-        return storage.by_path(*owners) | average
+        networks = self.generator, self.image_discriminator, self.feature_discriminator
+        state = weight_files.by_path(*networks, *self.auxiliary)
+        optimizers = self.g_optimizer, self.d_i_optimizer, self.d_f_optimizer
+        for optimizer in (*optimizers, *self.auxiliary_optimizers.values()):
+            state |= optimizer.state()
+        return state
 
-    def _follow_schedule(self) -> None:
-        """G's rate rises over the warm-up, and falls to zero over the last share of the run."""
-        s = self.settings
-        if s.warmup_steps or s.decay_share:
-            step = tf.cast(self.g_optimizer.iterations, tf.float32)
-            rising = (step + 1) / max(s.warmup_steps, 1)
-            falling = (s.steps - step) / max(s.decay_share * s.steps, 1)
-            share = tf.clip_by_value(tf.minimum(rising, falling), 0, 1)
-            self.g_optimizer.learning_rate.assign(s.learning_rate * share)
+
+class _Trapezoid(keras.optimizers.schedules.LearningRateSchedule):
+    """It rises over the warm-up, and falls to zero over the last share of the run."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    def __call__(self, step: tf.Tensor) -> tf.Tensor:
+        s, step = self.settings, tf.cast(step, tf.float32)
+        rising = (step + 1) / max(s.warmup_steps, 1)
+        falling = (s.steps - step) / max(s.decay_share * s.steps, 1)
+        return s.learning_rate * tf.clip_by_value(tf.minimum(rising, falling), 0, 1)
+
+
+def generator_rate(settings: Settings) -> Rate:
+    scheduled = settings.warmup_steps or settings.decay_share
+    return _Trapezoid(settings) if scheduled else settings.learning_rate

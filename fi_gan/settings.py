@@ -6,7 +6,7 @@ import functools
 from dataclasses import dataclass
 
 from face_core.settings import AUTO, LoopSettings, setting
-from face_data.errors import UserError
+from face_data.base.errors import UserError
 
 METHOD = "fi_gan"
 
@@ -38,7 +38,9 @@ class Settings(LoopSettings):
     )
     generator: str = setting("paper", "Set by the preset.", choices=("paper", "warp"), listed=False)
     init_from: str = setting("", "Start from the weights of an earlier run, or of shipped.")
-    average_decay: float = setting(0.0, "Above 0, export G's running average.", high=0.99999)
+    average_decay: float = setting(
+        0.0, "Above 0, export an EMA of G with this decay.", high=0.99999
+    )
 
     beta_2: float = _tuning(0.999, "Adam's second decay rate.", high=0.99999)
     weight_decay: float = _tuning(0.0, "G's, decoupled as in AdamW.")

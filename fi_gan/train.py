@@ -7,8 +7,8 @@ python -m fi_gan.train --preset=smoke --workdir=runs/smoke
 
 from __future__ import annotations
 
-from face_core.trainer import ClusterFlags, TrainerFlags
-from face_data import cli
+from face_core.flags import ClusterFlags, TrainerFlags
+from face_data.base import cli
 from fi_gan.settings import PRESETS
 
 FLAGS, CLUSTER = TrainerFlags(PRESETS), ClusterFlags()

@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
-import functools
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 import keras
-import tensorflow as tf
 
-from face_core import experts, identities, loop
 from face_core.cluster import Cluster
-from face_core.experts import Expert
-from face_core.runs import Run
-from face_core.validation import Validation
-from face_data import pairs, splits
-from face_data.corpus import Corpus
-from face_data.errors import UserError
-from face_data.mixed_pairs import MixedSampler
-from fi_gan import fine_tuning, trained
-from fi_gan.model import FiGan
+from face_core.recognisers import experts
+from face_core.recognisers.experts import Expert
+from face_core.training import loop
+from face_core.training.runs import Run
+from face_core.training.validation import Validation
+from face_data import pairs
+from face_data.base.errors import UserError
+from face_data.prepared import splits
+from face_data.prepared.corpus import Corpus
+from fi_gan import fine_tuning, loading
+from fi_gan.model import RECIPES, FiGan
+from fi_gan.recipe import Batches, Recipe
 from fi_gan.settings import METHOD, Settings
 from fi_gan.validation import Validator
 
@@ -31,41 +30,41 @@ def train(
     workdir: Path,
     expert: Expert | None = None,
     *,
+    recipe: type[Recipe] | None = None,
+    model_class: type[FiGan] = FiGan,
     cluster: Cluster | None = None,
 ) -> Validation:
-    """Start or resume a run, and return its last validation."""
+    """Start or resume a run, and return its last validation.
+
+    `recipe` replaces the preset's networks, batches or losses, and `model_class` the step.
+    """
     cluster, (training, held_out) = cluster or Cluster(), samplers(settings, corpus)
+    recipe = recipe or RECIPES[settings.generator]
     keras.utils.set_random_seed(settings.seed)
     with cluster.watched():
         with cluster.strategy.scope():
-            model = FiGan(settings, expert)
+            model = model_class(settings, expert, recipe)
         used = experts.fingerprints(settings.used_expert) if expert is None else ["custom"]
         parent = fine_tuning.inherit(model, workdir)
         people = sorted({*training.people(), *parent.get("people", ())})
-        used = sorted({*used, *trained.experts_of(parent)})
+        used = sorted({*used, *loading.experts_of(parent)})
+        custom = loading.custom_code(settings, recipe, model_class)
         record = corpus.fingerprints, people, used
-        with Run.start(workdir, METHOD, settings, *record, cluster) as run:
+        with Run.start(workdir, METHOD, settings, *record, cluster, custom) as run:
             validator = Validator(training, held_out, settings.synthetic_share)
-            validate = functools.partial(validator, trained.live(model.served))
-            return loop.train(run, model, batches(settings, corpus, training), validate, cluster)
+            frontalize = loading.live(model.inference_generator())
+
+            def validate() -> Validation:
+                model.inference_generator()  # Brings the EMA's copy up to date.
+                return validator(frontalize)
+
+            stream = recipe.batches(settings, corpus, training)
+            return loop.train(run, model, stream, validate, cluster)
 
 
-def batches(
-    settings: Settings, corpus: Corpus, sampler: pairs.PairSampler
-) -> Callable[[range], tf.data.Dataset]:
+def batches(settings: Settings, corpus: Corpus, sampler: pairs.PairSampler) -> Batches:
     """What `FiGan(settings)` trains on, for any range of steps."""
-    s = settings
-    if not s.warps:
-        return functools.partial(sampler.batches, s.batch_size, s.synthetic_share, s.seed)
-    mixed = MixedSampler(
-        corpus,
-        sampler,
-        synthetic_share=s.synthetic_share,
-        loose_share=s.loose_share,
-        max_pitch_degrees=s.max_pitch_degrees,
-        are_albums=functools.partial(identities.mixed, corpus),
-    )
-    return functools.partial(mixed.batches, s.batch_size, s.seed)
+    return RECIPES[settings.generator].batches(settings, corpus, sampler)
 
 
 def samplers(settings: Settings, corpus: Corpus) -> tuple[pairs.PairSampler, pairs.PairSampler]:

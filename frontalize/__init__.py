@@ -5,7 +5,7 @@ frontalizer = frontalize.load()
 frontalizer("profile.jpg").save("frontal.png")
 """
 
-from face_data.errors import PictureError, UserError
+from face_data.base.errors import PictureError, UserError
 from frontalize.api import load, run
 
 __all__ = ["PictureError", "UserError", "load", "run"]

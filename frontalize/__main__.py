@@ -11,11 +11,11 @@ from __future__ import annotations
 
 from absl import flags
 
-from face_core import jobs
-from face_core.inputs import Choices
-from face_core.settings import AUTO, PRECISIONS
-from face_data import cli, pose, quiet
-from frontalize import api
+from face_data.base import cli, quiet_import
+from face_data.faces import pose
+from frontalize import api, batch, demo
+from frontalize.inputs import InputOptions
+from frontalize.models import AUTO, PRECISIONS
 
 flags.DEFINE_string("output_dir", "out", "Where the faces and results.jsonl go. Default: out.")
 flags.DEFINE_string("model", None, "An export to use in place of the shipped model.")
@@ -31,14 +31,14 @@ FLAGS = flags.FLAGS
 
 
 def frontalize(arguments: list[str]) -> int:
-    paths, output_dir = jobs.paths_or_demo(arguments, FLAGS.demo), cli.path(FLAGS.output_dir)
+    paths, output_dir = demo.paths_or_demo(arguments, FLAGS.demo), cli.path(FLAGS.output_dir)
     landmarks, model = cli.optional_path(FLAGS.landmarks), cli.optional_path(FLAGS.model)
-    choices = Choices(FLAGS.all_faces, FLAGS.aligned, landmarks, FLAGS.every_seconds)
-    source_of_yaws = POSE.open()
-    quiet.import_tensorflow()
-    frontalizer = api.load(model, pose=source_of_yaws, precision=FLAGS.precision)
-    job = jobs.Job(paths or [jobs.demo_photo(frontalizer, output_dir)], output_dir, choices)
-    return jobs.conclude(api.records(job, frontalizer, FLAGS.sheet or FLAGS.demo), output_dir)
+    options = InputOptions(FLAGS.all_faces, FLAGS.aligned, landmarks, FLAGS.every_seconds)
+    yaw_source = POSE.open()
+    quiet_import.import_tensorflow()
+    frontalizer = api.load(model, pose=yaw_source, precision=FLAGS.precision)
+    job = batch.Job(paths or [demo.write_photo(frontalizer, output_dir)], output_dir, options)
+    return batch.summarise(api.records(job, frontalizer, FLAGS.sheet or FLAGS.demo), output_dir)
 
 
 def main() -> None:

@@ -5,36 +5,23 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from face_core.inputs import Choices
-from face_core.jobs import Job, Record
-from face_core.settings import AUTO, PRECISIONS
-from face_data import quiet
-from face_data.errors import UserError
-from face_data.pose import Pose
+from face_data.faces.pose import Pose
+from frontalize import models
+from frontalize.batch import Job, Record
+from frontalize.inputs import InputOptions
+from frontalize.pipeline import Frontalizer, Result
 from frontalize.sheets import Sheets
-
-if TYPE_CHECKING:
-    from face_core.frontalizer import Frontalizer, Result
 
 PathLike = str | os.PathLike[str]
 
 
 def load(
-    model: PathLike | None = None, *, pose: Pose | None = None, precision: str = AUTO
+    model: PathLike | None = None, *, pose: Pose | None = None, precision: str = models.AUTO
 ) -> Frontalizer:
     """A frontalizer with the shipped model, or with the export in the folder `model`."""
-    if precision not in PRECISIONS:
-        raise UserError(f"precision is {precision}; choose from {', '.join(PRECISIONS)}")
-    quiet.import_tensorflow(whole=True)
-    from face_core import exports
-    from face_core.frontalizer import Frontalizer
-    from fi_gan import trained
-
-    if model is None:
-        return Frontalizer(trained.shipped(precision)[0], pose)
-    return Frontalizer(exports.load(Path(model), precision), pose)
+    network, batch_size = models.load(None if model is None else Path(model), precision)
+    return Frontalizer(network, pose, batch_size=batch_size)
 
 
 def run(
@@ -53,8 +40,10 @@ def run(
     Returns the lines of its results.jsonl. A photo that fails is reported, and the rest go on.
     """
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
-    choices = Choices(all_faces, aligned, Path(landmarks) if landmarks else None, every_seconds)
-    job = Job(map(Path, given), Path(output_dir), choices)
+    options = InputOptions(
+        all_faces, aligned, Path(landmarks) if landmarks else None, every_seconds
+    )
+    job = Job(map(Path, given), Path(output_dir), options)
     return list(records(job, frontalizer or load(), sheet))
 
 

@@ -6,16 +6,13 @@ import functools
 import math
 from importlib import resources
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from face_core.outputs import OutputFolder
-from face_data import pictures
-
-if TYPE_CHECKING:
-    from face_core.frontalizer import Result
+from face_data.media import images
+from frontalize.outputs import OutputFolder
+from frontalize.pipeline import Result
 
 _COLUMNS, _PER_SHEET = 4, 40
 _GAP, _CAPTION, _CAPTION_LETTERS = 8, 16, 38
@@ -39,7 +36,7 @@ class Sheets:
         tile = Image.new("RGB", (pair.width, pair.height + _CAPTION), "white")
         tile.paste(pair)
         name += "" if result.time_seconds is None else f" at {result.time_seconds:.2f} s"
-        caption = f"{result.yaw_degrees:+.0f}°  {pictures.printable(name)[-_CAPTION_LETTERS:]}"
+        caption = f"{result.yaw_degrees:+.0f}°  {images.printable(name)[-_CAPTION_LETTERS:]}"
         ImageDraw.Draw(tile).text(
             (0, pair.height + 1), caption.replace("\n", " "), "black", self._font
         )

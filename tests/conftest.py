@@ -13,9 +13,9 @@ import pytest
 from PIL import Image
 
 import frontalize
-from face_data import quiet
+from face_data.base import quiet_import
 
-quiet.import_tensorflow()
+quiet_import.import_tensorflow()
 
 ROOT = Path(__file__).parent.parent
 ASSETS = Path(os.environ.get("FACE_TEST_ASSETS", ROOT.parent / "shared"))
@@ -64,9 +64,9 @@ def finder(frontalizer):
 
 @pytest.fixture(scope="session")
 def photo():
-    from face_data import portrait
+    from face_data import sample_portrait
 
-    return portrait.photo()
+    return sample_portrait.photo()
 
 
 @pytest.fixture(scope="session")
@@ -76,9 +76,9 @@ def crop(finder, photo):
 
 @pytest.fixture(scope="session")
 def tints():
-    from face_data import portrait
+    from face_data import sample_portrait
 
-    return portrait.Tints()
+    return sample_portrait.TintedCorpus()
 
 
 @pytest.fixture(scope="session")
@@ -110,7 +110,7 @@ def film():
         options = {"movflags": "faststart"} if path.suffix == ".mp4" else {}
         with av.open(str(path), "w", options=options) as video:
             stream = video.add_stream(codec, 25, {"crf": "15", "b": "2M"})
-            stream.height, stream.width = frames[0].shape[:2]
+            stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
             stream.codec_context.sample_aspect_ratio = Fraction(stretch)
             if codec == "libx264":
                 stream.codec_context.time_base = Fraction(1, 1000)

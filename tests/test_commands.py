@@ -37,3 +37,18 @@ def test_help_is_short_and_needs_no_tensorflow(python, command):
 def test_a_wrong_call_gets_one_line_and_needs_no_tensorflow(python, arguments, cause):
     (line,) = python("-c", WITHOUT_TENSORFLOW, *arguments, status=2).stderr.splitlines()
     assert cause in line
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["face_data.prepare", "--dataset=folder", "--source=a", "--output_dir=b"],
+        ["fi_gan.train", "--data=a", "--workdir=b"],
+        ["began_slerp.train", "--data=a", "--workdir=b"],
+    ],
+)
+def test_without_array_record_as_on_windows_one_line_says_so(python, arguments, tmp_path):
+    program = "import sys; sys.modules['array_record'] = None" + WITHOUT_TENSORFLOW
+    (line,) = python("-c", program, *arguments, status=2, cwd=tmp_path).stderr.splitlines()
+    assert "on Windows, use WSL" in line
+    assert list(tmp_path.iterdir()) == []

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from face_data import portrait
+from face_data import sample_portrait
 
 README = (Path(__file__).parent.parent / "README.md").read_text()
 DONE_BY_CI = "python3 -m venv", ". .venv", "pip install", "pytest"
@@ -42,7 +42,7 @@ def commands():
 
 
 def test_every_command_works_and_nothing_leaves_the_machine(tmp_path, photo, crop, save, film):
-    turned = portrait.turned(crop, 40)
+    turned = sample_portrait.turned(crop, 40)
     for name in ("photo.jpg", "holiday/a.jpg", "faces/a.jpg", "faces/b.jpg"):
         save(tmp_path / name, photo)
     film(tmp_path / "clip.mp4", [turned] * 3)

@@ -24,7 +24,7 @@ def test_a_wheel_runs_the_demo_outside_the_checkout(python, tmp_path):
         wheel.extractall(tmp_path / "site")
     assert not (tmp_path / "site/data").exists()
     assert (tmp_path / "site/began_slerp/weights/began.npz").is_file()
-    assert (tmp_path / "site/face_eval/templates/page.html").is_file()
+    assert (tmp_path / "site/face_eval/reports/templates/page.html").is_file()
     assert len(list((tmp_path / "site/face_eval/ablations").glob("*.flags"))) == 7
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     done = python("-c", OFFLINE, "--demo", "--output_dir=out", cwd=tmp_path, env=environment)

@@ -13,9 +13,9 @@ from pathlib import Path
 from absl import flags
 from tqdm import tqdm
 
-from face_data import cli, quiet
-from face_data.errors import Failure, UserError
-from face_data.sources import SOURCES
+from face_data.base import cli, quiet_import
+from face_data.base.errors import Failure, UserError
+from face_data.datasets.registry import SOURCES
 
 flags.DEFINE_string("output_dir", None, "A new folder for the pictures.", required=True)
 flags.DEFINE_string("tfds_dir", None, "TFDS's data folder. Default: its own.")
@@ -45,7 +45,7 @@ def fetch(output: Path, tfds_dir: Path | None, split: str) -> int:
 
 def main(_: list[str]) -> None:
     output = cli.path(FLAGS.output_dir)
-    quiet.import_tensorflow()
+    quiet_import.import_tensorflow()
     count = fetch(output, cli.optional_path(FLAGS.tfds_dir), FLAGS.split)
     print(f"{count} pictures in {output}")
 

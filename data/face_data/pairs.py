@@ -11,9 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from face_data import alignment, streams, synthesis, tensors
-from face_data.corpus import Corpus, Row
-from face_data.labels import FRONT
+from face_data.datasets.labels import FRONT
+from face_data.faces import alignment
+from face_data.media import image_ops
+from face_data.prepared.corpus import Corpus, Row
+from face_data.sampling import batching, synthetic_turn
 
 FRONTAL_DEGREES = 11  # A photo turned further is no target for a synthetic pair.
 MAX_TURN_DEGREES = 86
@@ -34,15 +36,15 @@ class PairSampler:
         self._corpus, self._max_turn_degrees = corpus, max_turn_degrees
         rows = {index: corpus.rows[index] for index in indices}
         unnamed = [i for i, row in rows.items() if not row.view and _is_frontal(row)]
-        unnamed.sort(key=lambda index: -abs(rows[index].yaw_degrees))  # The last of a sitting wins.
+        unnamed.sort(key=lambda index: -abs(rows[index].yaw_degrees))  # The last of a session wins.
         named = [index for index, row in rows.items() if row.view == FRONT]
-        fronts = {(rows[i].person, rows[i].sitting): i for i in unnamed + named}
+        fronts = {(rows[i].identity, rows[i].session): i for i in unnamed + named}
         real = [
-            (index, fronts[row.person, row.sitting])
+            (index, fronts[row.identity, row.session])
             for index, row in rows.items()
-            if row.sitting and (row.person, row.sitting) in fronts
+            if row.session and (row.identity, row.session) in fronts
         ]
-        frontal = [index for index, row in rows.items() if not row.sitting and _is_frontal(row)]
+        frontal = [index for index, row in rows.items() if not row.session and _is_frontal(row)]
         self.indices = list(rows)
         self.real = np.array(real, int).reshape(-1, 2)
         self.turnable = np.array(frontal, int)
@@ -71,7 +73,7 @@ class PairSampler:
             "posed": np.concatenate([backgrounds, posed]),
             "frontal": np.concatenate([faces, frontal]),
             "yaw_degrees": np.concatenate([turns, real_yaws], dtype=np.float32),
-            "heads": random.uniform(-1, 1, (count, synthesis.HEAD_TRAITS)).astype(np.float32),
+            "heads": random.uniform(-1, 1, (count, synthetic_turn.HEAD_TRAITS)).astype(np.float32),
             "mirrored": random.random(count) < 0.5,
         }
 
@@ -79,9 +81,9 @@ class PairSampler:
         """One `Pairs` for each step. A step's batch depends on the seed and its number alone."""
 
         def draw(random: np.random.Generator) -> dict[str, np.ndarray]:
-            return streams.with_crops(self.plan(random, size, share), self._corpus)
+            return batching.with_crops(self.plan(random, size, share), self._corpus)
 
-        return streams.by_step(draw, seed, steps).map(render).prefetch(2)
+        return batching.by_step(draw, seed, steps).map(render).prefetch(2)
 
 
 def _is_frontal(row: Row) -> bool:
@@ -92,8 +94,8 @@ def render(plan: Mapping[str, tf.Tensor]) -> Pairs:
     """A plan, with crops in place of its indices -> its pairs. Compiles under XLA."""
     posed, yaw_degrees, frontal = plan["posed"], plan["yaw_degrees"], plan["frontal"]
     if count := plan["heads"].shape[0]:
-        faces = tensors.mirror_where(plan["mirrored"], frontal[:count])
-        turned = synthesis.turn(faces, yaw_degrees[:count], plan["heads"], posed[:count])
+        faces = image_ops.mirror_where(plan["mirrored"], frontal[:count])
+        turned = synthetic_turn.turn(faces, yaw_degrees[:count], plan["heads"], posed[:count])
         posed = tf.concat([turned, posed[count:]], 0)
         frontal = tf.concat([faces, frontal[count:]], 0)
     return Pairs(alignment.centre(posed), yaw_degrees, alignment.centre(frontal))

@@ -9,8 +9,10 @@ from typing import Any
 
 from absl import flags
 
-from face_data import cli, pose, quiet
-from face_data.sources import SOURCES
+from face_data.base import cli, quiet_import
+from face_data.datasets.registry import SOURCES
+from face_data.faces import pose
+from face_data.prepared.records import require_array_record
 
 flags.DEFINE_enum("dataset", None, list(SOURCES), "How the source is laid out.", required=True)
 flags.DEFINE_string("source", None, "The data set's folder, or the CSV list.", required=True)
@@ -24,8 +26,9 @@ FLAGS = flags.FLAGS
 
 def main(_: list[str]) -> None:
     options: dict[str, Any] = {"setting": FLAGS.setting and int(FLAGS.setting), "pose": POSE.open()}
-    quiet.import_tensorflow()
-    from face_data.preparation import prepare
+    require_array_record()
+    quiet_import.import_tensorflow()
+    from face_data.prepared.build import prepare
 
     source, output = cli.path(FLAGS.source), cli.path(FLAGS.output_dir)
     exclude = cli.optional_path(FLAGS.exclude)

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from absl import flags
 
-from face_data import cli
-from face_data.errors import UserError
+from face_data.base import cli
+from face_data.base.errors import UserError
 
 from .suite import GROUPS, Suite
 

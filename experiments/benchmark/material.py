@@ -11,14 +11,14 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from face_data import pictures
+from face_data.media import images
 
 
 def links(photos: Path, folder: Path, count: int) -> Path:
     """A folder with a seeded sample of the photos, repeated if there are too few."""
     if not folder.exists():
         folder.mkdir()
-        found = list(pictures.find(photos))
+        found = list(images.find(photos))
         random.Random(0).shuffle(found)
         for number, path in zip(range(count), itertools.cycle(found)):
             (folder / f"{number:06d}{path.suffix}").symlink_to(path.absolute())
@@ -28,8 +28,8 @@ def links(photos: Path, folder: Path, count: int) -> Path:
 def like_celeba(photos: Path, folder: Path, count: int) -> Path:
     """Pictures of CelebA's size, which `prepare` crops without detection, and so quickly."""
     folder.mkdir()
-    for path in itertools.islice(pictures.find(photos), 100):
-        Image.fromarray(pictures.read(path)).resize((178, 218)).save(folder / f"{path.stem}.jpg")
+    for path in itertools.islice(images.find(photos), 100):
+        Image.fromarray(images.read(path)).resize((178, 218)).save(folder / f"{path.stem}.jpg")
     return links(folder, folder.with_name(f"{folder.name}-links"), count)
 
 
@@ -37,9 +37,9 @@ def phone_photos(photos: Path, folder: Path, side: int, count: int = 24) -> Path
     """Each photo enlarged to `side` within 12 megapixels, with grain that makes a 3 MB JPEG."""
     folder.mkdir()
     grain = np.random.default_rng(0).normal(0, 5, (3000, 4000, 1)).astype(np.int16)
-    for path in itertools.islice(pictures.find(photos), count):
+    for path in itertools.islice(images.find(photos), count):
         across, down = (4000 - side) // 2, (3000 - side) // 2
-        large = cv2.resize(pictures.read(path), (side, side), interpolation=cv2.INTER_CUBIC)
+        large = cv2.resize(images.read(path), (side, side), interpolation=cv2.INTER_CUBIC)
         large = cv2.copyMakeBorder(large, down, down, across, across, cv2.BORDER_REPLICATE)
         pixels = (large + grain).clip(0, 255).astype(np.uint8)
         Image.fromarray(pixels).save(folder / f"{path.stem}.jpg", quality=90)
@@ -50,9 +50,9 @@ def video(photos: Path, path: Path, seconds: int) -> Path:
     """720p at 25 frames a second, with another photo in each second."""
     with av.open(str(path), "w") as file:
         stream = file.add_stream("libx264", 25, {"preset": "ultrafast"})
-        stream.width, stream.height = 1280, 720
-        for _, photo in zip(range(seconds), itertools.cycle(pictures.find(photos))):
-            scene = np.pad(cv2.resize(pictures.read(photo), (720, 720)), [(0, 0), (0, 560), (0, 0)])
+        stream.codec_context.width, stream.codec_context.height = 1280, 720
+        for _, photo in zip(range(seconds), itertools.cycle(images.find(photos))):
+            scene = np.pad(cv2.resize(images.read(photo), (720, 720)), [(0, 0), (0, 560), (0, 0)])
             for step in range(25):
                 frame = Image.fromarray(np.roll(scene, 4 * step, 1))
                 file.mux(stream.encode(av.VideoFrame.from_image(frame)))

@@ -13,8 +13,8 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
-from face_data import quiet
-from face_data.errors import Failure
+from face_data.base import quiet_import
+from face_data.base.errors import Failure
 
 Figures = dict[str, float]  # By their names, which carry the units.
 
@@ -53,7 +53,7 @@ def ratio(title: str, value: float) -> None:
 
 
 def _with_memory(case: Callable[..., Figures], *arguments: Any) -> Figures:
-    quiet.import_tensorflow()
+    quiet_import.import_tensorflow()
     return case(*arguments) | {"MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000}
 
 

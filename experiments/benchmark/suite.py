@@ -10,7 +10,16 @@ from pathlib import Path
 from . import material, training, using
 from .measure import call, command, ratio
 
-GROUPS = "start_up", "frontalize", "prepare", "steps", "inference", "fitting", "evaluate"
+GROUPS: tuple[str, ...] = (
+    "start_up",
+    "frontalize",
+    "prepare",
+    "steps",
+    "normalization",
+    "inference",
+    "fitting",
+)
+GROUPS += ("evaluate",)
 
 
 @dataclass(frozen=True)
@@ -77,6 +86,13 @@ class Suite:
             command(
                 "its command, 5 steps", "-m", f"{method}.train", *flags, f"--workdir={self._new()}"
             )
+
+    def normalization(self) -> None:
+        data = self._prepared(self.count)
+        for preset, size in (("paper", 12), ("warp", 16)):
+            fused = call(f"{preset}, {size}, fused", training.step, "fi_gan", preset, size, data)
+            plain = call("with Keras's layer", training.unfused_step, preset, size, data)
+            ratio("Keras's against ours", plain["ms a step"] / fused["ms a step"])
 
     def inference(self) -> None:
         ours = call("the paper's generator, 12 faces", training.paper_inference)

@@ -8,6 +8,7 @@ import os
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
+from unittest import mock
 
 import numpy as np
 
@@ -18,12 +19,13 @@ def paper_step(precision: str) -> Figures:
     """With random weights and inputs, as the baseline has them."""
     import tensorflow as tf
 
-    from face_core import compute, light_cnn
+    from face_core.nn.precision import dtype_policy
+    from face_core.recognisers import light_cnn
     from face_data.pairs import Pairs
     from fi_gan.model import FiGan
     from fi_gan.settings import PRESETS
 
-    with compute.precision(precision):
+    with dtype_policy(precision):
         expert = _randomised(light_cnn.network(1))
     model = FiGan(dataclasses.replace(PRESETS["paper"], precision=precision), expert)
     return _timed(model, Pairs(*map(tf.constant, (*_faces(), _faces()[0][::-1]))))
@@ -33,7 +35,7 @@ def step(method: str, preset: str, batch_size: int, data: Path) -> Figures:
     from began_slerp import model as began
     from began_slerp import settings as began_settings
     from face_data.prepared import PreparedSets
-    from face_data.singles import FaceSampler
+    from face_data.sampling.unpaired import FaceSampler
     from fi_gan import model, settings, training
 
     corpus = PreparedSets([data])
@@ -45,18 +47,30 @@ def step(method: str, preset: str, batch_size: int, data: Path) -> Figures:
     return _timed(model.FiGan(chosen), batch)
 
 
+def unfused_step(preset: str, batch_size: int, data: Path) -> Figures:
+    """FI-GAN's step with Keras's own batch normalisation."""
+    from face_core.nn.normalization import Normalized
+
+    def call(layer: Normalized, x: Any, training: bool = False) -> Any:
+        return layer.norm(layer.conv(x), training=training) if layer.norm else layer.conv(x)
+
+    with mock.patch.object(Normalized, "call", call):
+        return step("fi_gan", preset, batch_size, data)
+
+
 def paper_inference() -> Figures:
     """Through an export, as users run it."""
     import tempfile
 
-    from face_core import compute, exports
-    from fi_gan import networks, serving
+    from face_core import exports
+    from face_core.nn.precision import dtype_policy
+    from fi_gan.paper import networks, yaw_flip
 
-    with compute.precision("mixed_bfloat16"):
+    with dtype_policy("mixed_bfloat16"):
         generator = _randomised(networks.Generator())
     with tempfile.TemporaryDirectory() as folder:
         exports.save(
-            functools.partial(serving.frontalize, generator), [generator], Path(folder), {}
+            functools.partial(yaw_flip.frontalize, generator), [generator], Path(folder), {}
         )
         run = functools.partial(exports.load(Path(folder), "auto"), *_faces())
     run()
@@ -79,10 +93,10 @@ def empty_loop(workdir: Path) -> Figures:
     import keras
     import tensorflow as tf
 
-    from face_core import loop
-    from face_core.runs import Run
     from face_core.settings import LoopSettings
-    from face_core.validation import Validation
+    from face_core.training import loop
+    from face_core.training.runs import Run
+    from face_core.training.validation import Validation
 
     variables, steps = [keras.Variable(0.0) for _ in range(600)], 10_000
     model: Any = SimpleNamespace(
@@ -107,9 +121,9 @@ def pipeline(data: Path, cores: int) -> Figures:
 
 def planning(count: int) -> Figures:
     """What grows with the data: the labels in memory, and drawing a batch's indices from them."""
-    from face_data.corpus import Row
-    from face_data.mixed_pairs import MixedSampler
+    from face_data.prepared.corpus import Row
     from fi_gan import settings, training
+    from fi_gan.warp.sampler import MixedSampler
 
     warp, random = settings.PRESETS["warp"], np.random.default_rng(0)
     people = [f"set/{number}" for number in range(count // 20)]
@@ -132,9 +146,9 @@ def planning(count: int) -> Figures:
 
 
 def _timed(model: Any, batch: Any) -> Figures:
-    from face_core import compute
+    from face_core.nn import devices
 
-    train_step = compute.compiled(model.train_step)
+    train_step = devices.compiled(model.train_step)
 
     def run() -> None:
         np.array(list(train_step(batch).values()))

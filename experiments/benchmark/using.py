@@ -10,13 +10,14 @@ import numpy as np
 from PIL import Image
 
 import frontalize
-from face_data import alignment, pictures
+from face_data.faces import alignment
+from face_data.media import images
 
 from .measure import Figures, seconds
 
 
 def frontalizing(folder: Path, output: Path) -> Figures:
-    photos, frontalizer = list(pictures.find(folder)), frontalize.load()
+    photos, frontalizer = list(images.find(folder)), frontalize.load()
     found = zip(photos[:100], frontalizer.many(photos[:100]), strict=True)
     usable = [photo for photo, result in found if not isinstance(result, Exception)]
     together = seconds(lambda: frontalize.run(folder, output, frontalizer=frontalizer), 3)
@@ -31,13 +32,13 @@ def stock(folder: Path, output: Path) -> Figures:
     """The `mtcnn` package's own driver, then the shipped generator in float32, photo by photo."""
     from mtcnn import MTCNN
 
-    from fi_gan import trained
+    from fi_gan import loading
 
-    photos, detector, model = list(pictures.find(folder)), MTCNN(), trained.live(trained.load()[0])
+    photos, detector, model = list(images.find(folder)), MTCNN(), loading.live(loading.load()[0])
 
     def work() -> None:
         for photo in photos:
-            picture = pictures.read(photo)
+            picture = images.read(photo)
             for face in detector.detect_faces(picture)[:1]:
                 points = np.array(list(face["keypoints"].values()), float)
                 crop = alignment.centre(alignment.warp(picture, alignment.to_crop(points, 0)))
@@ -49,7 +50,7 @@ def stock(folder: Path, output: Path) -> Figures:
 
 
 def preparing(folder: Path, output: Path) -> Figures:
-    from face_data.preparation import prepare
+    from face_data.prepared.build import prepare
 
     return {"s": seconds(lambda: prepare("folder", folder, output))}
 
@@ -58,20 +59,20 @@ def fitting(folder: Path, fit: str, precision: str) -> Figures:
     """Every pixel counts alike here, so that the fits' errors can be compared."""
     import tensorflow as tf
 
-    from began_slerp import trained
-    from began_slerp.pipeline import Pipeline
+    from began_slerp import loading
+    from began_slerp.inversion.pipeline import Pipeline
     from began_slerp.settings import FITS
-    from face_core import compute
+    from face_core.nn import devices
     from face_data.faces import FaceFinder
-    from face_data.singles import Faces
+    from face_data.sampling.unpaired import Faces
 
-    found = list(map(FaceFinder(), pictures.find(folder)))
+    found = list(map(FaceFinder(), images.find(folder)))
     pixels = alignment.centre(np.stack([face.crop for face in found]))
     faces = Faces(tf.constant(pixels), tf.constant([face.yaw_degrees for face in found]))
     how = dataclasses.replace(FITS[fit], background_weight=1.0)
-    pipeline = Pipeline(trained.load(None, precision)[0], how)
+    pipeline = Pipeline(loading.load(None, precision)[0], how)
     run = functools.cache(
-        functools.partial(compute.compiled(pipeline.fit).get_concrete_function(faces), faces)
+        functools.partial(devices.compiled(pipeline.fit).get_concrete_function(faces), faces)
     )
     time = seconds(lambda: run().errors.numpy()) / len(found)
     return {

@@ -10,11 +10,11 @@ from __future__ import annotations
 
 from absl import flags
 
-from face_core.trainer import TrainerFlags
-from face_data import cli
-from face_data.errors import UserError
+from face_core.flags import TrainerFlags
+from face_data.base import cli
+from face_data.base.errors import UserError
 from face_eval.options import OptionFlags
-from face_eval.protocols import STUDIO_PROTOCOLS
+from face_eval.protocols.registry import STUDIO_PROTOCOLS
 from fi_gan.settings import PRESETS
 
 flags.DEFINE_integer("repeats", 2, "Runs of each variant, from --seed up. Default: 2.", 1)
@@ -27,9 +27,9 @@ def main(_: list[str]) -> None:
     if options.protocol not in STUDIO_PROTOCOLS:
         raise UserError(f"Table 8 is rank-1 by yaw; choose from {', '.join(STUDIO_PROTOCOLS)}")
     settings, corpus, workdir = TRAINING.open()
-    from face_eval import ablation
+    from face_eval.ablations import study
 
-    page = ablation.study(settings, corpus, workdir, options, FLAGS.repeats)
+    page = study.study(settings, corpus, workdir, options, FLAGS.repeats)
     print(f"Table 8 and Figure 8 are in {page}")
 
 

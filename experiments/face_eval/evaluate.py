@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from absl import flags
 
-from face_data import cli, quiet
+from face_data.base import cli, quiet_import
 from face_eval.options import OptionFlags
 
 flags.DEFINE_string("model", "shipped", "An export, shipped (the default), or none for raw only.")
@@ -18,7 +18,7 @@ FLAGS = flags.FLAGS
 
 def main(_: list[str]) -> None:
     options, output = OPTIONS.resolve(), cli.path(FLAGS.output_dir)
-    quiet.import_tensorflow()
+    quiet_import.import_tensorflow()
     from face_eval.evaluation import evaluate
 
     print(evaluate(options, FLAGS.model, output).digest())

@@ -4,33 +4,35 @@ from __future__ import annotations
 
 import hashlib
 import json
-import math
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from face_data import pictures, tables
-from face_data.errors import Failure
+from face_data.base import tables
+from face_data.base.errors import Failure
 from face_data.faces import FaceFinder
-from face_data.pose import Pose
-from face_eval import conditions, judges, metrics, protocols, subjects
-from face_eval.looks import Observer, Shot
+from face_data.faces.pose import NETWORK, Pose
+from face_data.media import images
+from face_eval import trained_models
 from face_eval.options import Options
-from face_eval.report import Example, Report, require_room
-from face_eval.scoring import Scoring
-from face_eval.selection import Selection
-from face_eval.subjects import Subject
-from face_eval.trials import Protocol
+from face_eval.protocols import registry
+from face_eval.protocols.selection import Selection
+from face_eval.protocols.trials import Protocol
+from face_eval.reports.report import Example, Report, require_room
+from face_eval.scoring import conditions, judges, metrics
+from face_eval.scoring.embedding import Embedder, Picture
+from face_eval.scoring.scores import Scoring
+from face_eval.trained_models import TrainedModel
 
 _EXAMPLES = 6
 
 
 def evaluate(options: Options, model: str, output: Path) -> Report:
     """Score `shipped`, `none` or an export, and write the report to a folder."""
-    evaluator, subject = Evaluator(options), subjects.load(model)
-    require_room(output, evaluator.question(subject))
-    report = evaluator(subject)
+    evaluator, trained = Evaluator(options), trained_models.load(model)
+    require_room(output, evaluator.setup(trained))
+    report = evaluator(trained)
     report.write(output)
     return report
 
@@ -40,24 +42,24 @@ class Evaluator:
 
     def __init__(self, options: Options) -> None:
         self.options, self.pose = options, options.pose or Pose()
-        self.whole = protocols.read(options.protocol, options.source, options.gallery_light)
+        self.whole = registry.read(options.protocol, options.source, options.gallery_light)
         self.pose.require_labels([label.yaw_degrees for label in self.whole.labels.values()])
-        self.selection = Selection(self.whole, options)
+        self.selection = Selection(self.whole, options.people, options.strangers)
         listed = options.conditions and "\n".join(tables.text_lines(options.conditions))
         self.conditions_fingerprint = listed and _digest(listed)
         self.judge = judges.load(options.judge, options.judge_crop, options.judge_pixels)
         self.finder = FaceFinder()
 
-    def question(self, subject: Subject) -> dict[str, Any]:
-        """Everything that a report depends on. Equal questions have equal answers."""
-        protocol, seen = self.selection.unseen([subject])
+    def setup(self, model: TrainedModel) -> dict[str, Any]:
+        """Everything that a report depends on. Equal setups give equal scores."""
+        protocol, seen = self.selection.unseen([model])
         judge = {x: getattr(self.judge, x) for x in ("name", "fingerprint", "crop", "pixels")}
         trials = [(self._name(x.probe), self._name(x.reference), *x[2:]) for x in protocol.trials]
         return {
             "protocol": protocol.name,
             "task": "identification" if protocol.gallery else "verification",
-            "model": {x: subject.provenance.get(x) for x in ("method", "run", "step")},
-            "judge": judge | {"trained_against": self.judge.fingerprint in subject.experts},
+            "model": {x: model.provenance.get(x) for x in ("method", "run", "step")},
+            "judge": judge | {"trained_against": self.judge.fingerprint in model.experts},
             "pose": self.pose.name,
             "face_pixels": self.options.face_pixels or None,
             "people": len(protocol.people),
@@ -68,37 +70,38 @@ class Evaluator:
             "trials_fingerprint": _digest(trials),
         }
 
-    def __call__(self, subject: Subject) -> Report:
+    def __call__(self, model: TrainedModel) -> Report:
         options = self.options
-        protocol, _ = self.selection.unseen([subject])
+        protocol, _ = self.selection.unseen([model])
         listed = conditions.listed(options.conditions, protocol) if options.conditions else {}
-        observer = Observer(self.finder, self.pose, self.judge, subject.model, protocol.labels)
-        shots = [
-            Shot(path) for path in (*protocol.gallery, *(x.reference for x in protocol.trials))
+        frontalizer = model.frontalizer(self.pose, self.finder)
+        embedder = Embedder(frontalizer, self.judge, protocol.labels, model.frontalize is None)
+        pictures = [
+            Picture(path) for path in (*protocol.gallery, *(x.reference for x in protocol.trials))
         ]
-        shots += [Shot(trial.probe, options.face_pixels) for trial in protocol.trials]
-        looks = observer.survey(list(dict.fromkeys(shots)))
-        found = [look for look in looks.values() if look.status == "ok"]
+        pictures += [Picture(trial.probe, options.face_pixels) for trial in protocol.trials]
+        measurements = embedder.without_faces(list(dict.fromkeys(pictures)))
+        found = [x for x in measurements.values() if x.status == "ok"]
         if not found:
-            raise Failure(f"no face was found in any of the {len(looks)} pictures")
-        scoring = Scoring(protocol, looks, options.face_pixels)
+            raise Failure(f"no face was found in any of the {len(measurements)} pictures")
+        scoring = Scoring(protocol, measurements, options.face_pixels)
         results = {
-            "question": self.question(subject),
+            "setup": self.setup(model),
             "conditions_fingerprint": self.conditions_fingerprint,
-            "model_name": pictures.printable(subject.name),
+            "model_name": images.printable(model.name),
             "rows": scoring.rows(scoring.conditions() | listed),
             "shuffled_labels": scoring.shuffled(),
             "false_accept_rates": metrics.FALSE_ACCEPT_RATES.round(5).tolist(),
-            "pictures": len(looks),
-            "yaws_by_network": sum(math.isnan(look.given_yaw_degrees) for look in found),
+            "pictures": len(measurements),
+            "yaws_by_network": sum(x.yaw_source == NETWORK for x in found),
             "failures": {
-                self._name(s.path): x.status for s, x in looks.items() if x.status != "ok"
+                self._name(s.path): x.status for s, x in measurements.items() if x.status != "ok"
             },
         }
-        return Report(results, self._examples(protocol, scoring, observer))
+        return Report(results, self._examples(protocol, scoring, embedder))
 
     def _examples(
-        self, protocol: Protocol, scoring: Scoring, observer: Observer
+        self, protocol: Protocol, scoring: Scoring, embedder: Embedder
     ) -> dict[str, list[Example]]:
         """The trials of one person that were decided most and least clearly, each of another."""
         outcome = scoring.outcomes.get("frontalized", scoring.outcomes["raw"])
@@ -111,15 +114,18 @@ class Evaluator:
                 firsts.setdefault(protocol.labels[protocol.trials[index].probe].person, index)
             for person, index in list(firsts.items())[:_EXAMPLES]:
                 trial = protocol.trials[index]
-                shots = [Shot(trial.probe, self.options.face_pixels), Shot(trial.reference)]
-                probe, reference = observer.looks(shots)
+                pictures = [
+                    Picture(trial.probe, self.options.face_pixels),
+                    Picture(trial.reference),
+                ]
+                probe, reference = embedder(pictures)
                 faces = np.hstack([*probe.faces.values(), reference.faces["raw"]])
-                names = pictures.printable(person), self._name(trial.probe)
+                names = images.printable(person), self._name(trial.probe)
                 examples[name].append(Example(*names, float(outcome.margin[index]), faces))
         return examples
 
     def _name(self, path: Path) -> str:
-        return pictures.printable(path.relative_to(self.options.source).as_posix())
+        return images.printable(path.relative_to(self.options.source).as_posix())
 
 
 def _digest(value: object) -> str:

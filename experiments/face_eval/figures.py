@@ -11,10 +11,10 @@ from pathlib import Path
 
 from absl import flags
 
-from face_core.outputs import OutputFolder
-from face_data import cli, quiet
-from face_eval import protocols
+from face_data.base import cli, quiet_import
 from face_eval.options import OptionFlags
+from face_eval.protocols import registry
+from frontalize.outputs import OutputFolder
 
 flags.DEFINE_enum("figure", None, ["4", "5", "6", "7"], "Which one.", required=True)
 flags.DEFINE_list("model", ["shipped"], "Exports or shipped, with commas between: one column each.")
@@ -26,14 +26,14 @@ FLAGS = flags.FLAGS
 
 def main(_: list[str]) -> None:
     options = OPTIONS.resolve()
-    whole = protocols.read(options.protocol, options.source, options.gallery_light)
+    whole = registry.read(options.protocol, options.source, options.gallery_light)
     folder = OutputFolder(cli.path(FLAGS.output_dir), [])
-    quiet.import_tensorflow()
-    from face_eval import subjects
-    from face_eval.plates import Plates
+    quiet_import.import_tensorflow()
+    from face_eval import trained_models
+    from face_eval.reports.face_grids import FaceGrids
 
-    models = [subjects.load(name) for name in FLAGS.model]
-    picture = Plates(whole, models, options, FLAGS.seed).draw(int(FLAGS.figure))
+    models = [trained_models.load(name) for name in FLAGS.model]
+    picture = FaceGrids(whole, models, options, FLAGS.seed).draw(int(FLAGS.figure))
     folder.write(path := folder.claim(Path(f"figure{FLAGS.figure}")), picture)
     print(f"The figure is {path}")
 

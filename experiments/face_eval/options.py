@@ -8,9 +8,10 @@ from typing import Any
 
 from absl import flags
 
-from face_data import cli, pose
-from face_eval.framings import FRAMINGS, PIXEL_RANGES
-from face_eval.protocols import DATASETS, GALLERY_LIGHT
+from face_core.recognisers.framings import FRAMINGS, PIXEL_RANGES
+from face_data.base import cli
+from face_data.faces import pose
+from face_eval.protocols.registry import DATASETS, GALLERY_LIGHT
 
 
 @dataclass(frozen=True)

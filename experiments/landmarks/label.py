@@ -15,10 +15,13 @@ import numpy as np
 from absl import flags
 from tqdm import tqdm
 
-from face_data import alignment, choice, cli, detection, parallel, people, pictures, sources
-from face_data.errors import PictureError
-from face_data.labels import Label
-from face_data.pyramid import Pyramid
+from face_data.base import cli, parallel
+from face_data.base.errors import PictureError
+from face_data.datasets import people, registry
+from face_data.datasets.labels import Label
+from face_data.faces import alignment, mtcnn, selection
+from face_data.media import images
+from face_data.media.pyramid import Pyramid
 
 DATASETS = ("london", "pointing04", "cfp", "lfw")
 CFP_PROFILE_DEGREES = 85  # CFP says only that they are profiles; five points read them as 50.
@@ -37,18 +40,18 @@ class Teachers:
     """YuNet, which faces the right way, averaged with MTCNN where the two agree."""
 
     def __init__(self, yunet: str) -> None:
-        self._mtcnn = detection.Detector()
+        self._mtcnn = mtcnn.Detector()
         self._yunet = cv2.FaceDetectorYN.create(yunet, "", (SIDE, SIDE), 0.4)
         self._lock = threading.Lock()
 
     def __call__(self, path: Path) -> dict[str, np.ndarray] | None:
         """A patch with its box and points, or None where YuNet contradicts itself."""
-        pyramid = Pyramid(pictures.read(path))
+        pyramid = Pyramid(images.read(path))
         try:
-            found = choice.one(self._mtcnn, pyramid, centred=True)
+            found = selection.main_face(self._mtcnn, pyramid, centred=True)
         except PictureError:
             return None
-        frame = detection.box_to_picture(detection.square(found.box[None], GROWTH)[0], SIDE)
+        frame = mtcnn.box_to_picture(mtcnn.square(found.box[None], GROWTH)[0], SIDE)
         patch, to_patch = pyramid.patch(frame, SIDE), cv2.invertAffineTransform(frame)
         straight, mirrored = self._ask_yunet(patch), self._ask_yunet(patch[:, ::-1])
         if straight is None or mirrored is None:
@@ -56,11 +59,11 @@ class Teachers:
         mirrored = alignment.mirror_points(mirrored, SIDE)
         if _distance(straight, mirrored) > 0.2:
             return None
-        yunet, mtcnn = (straight + mirrored) / 2, alignment.transform(to_patch, found.points)
+        yunet, detected = (straight + mirrored) / 2, alignment.transform(to_patch, found.points)
         return {
             "patch": patch,
             "box": alignment.transform(to_patch, found.box.reshape(2, 2)).ravel(),
-            "points": (yunet + mtcnn) / 2 if _distance(yunet, mtcnn) < 0.25 else yunet,
+            "points": (yunet + detected) / 2 if _distance(yunet, detected) < 0.25 else yunet,
             "shape": _shape(yunet),
         }
 
@@ -102,7 +105,7 @@ def _fill_in_yaw(shape: np.ndarray, yaw: np.ndarray, studio: np.ndarray) -> np.n
 def main(_: list[str]) -> None:
     teachers, rows = Teachers(FLAGS.yunet), []
     for dataset in DATASETS:
-        labels = sources.scan(dataset, cli.path(getattr(FLAGS, dataset)))[0]
+        labels = registry.scan(dataset, cli.path(getattr(FLAGS, dataset)))[0]
         left_out = people.listed(Path(FLAGS.exclude), dataset, {x.person for x in labels.values()})
         paths = [path for path, label in labels.items() if label.person not in left_out]
         answers = tqdm(parallel.ordered_map(teachers, paths), dataset, len(paths), disable=None)

@@ -9,8 +9,10 @@ from __future__ import annotations
 import numpy as np
 from absl import flags
 
-from face_data import cli, parallel, people, pictures, pose, sources
-from face_data.faces import FaceFinder
+from face_data.base import cli, parallel
+from face_data.datasets import people, registry
+from face_data.faces import FaceFinder, pose
+from face_data.media import images
 
 flags.DEFINE_string("source", None, "The Pointing'04 folder.", required=True)
 flags.DEFINE_string("people", None, "A CSV file of the people to score.", required=True)
@@ -19,12 +21,12 @@ FLAGS = flags.FLAGS
 
 
 def main(_: list[str]) -> None:
-    labels = sources.scan("pointing04", cli.path(FLAGS.source))[0]
+    labels = registry.scan("pointing04", cli.path(FLAGS.source))[0]
     everyone = {label.person for label in labels.values()}
     chosen = people.listed(cli.path(FLAGS.people), "pointing04", everyone)
     paths = [path for path, label in labels.items() if label.person in chosen]
     finder = FaceFinder()
-    faces = [*parallel.ordered_map(lambda path: finder(pictures.read(path), centred=True), paths)]
+    faces = [*parallel.ordered_map(lambda path: finder(images.read(path), centred=True), paths)]
     estimate = POSE.open()
     yaws = [estimate(face.crop) if estimate else face.yaw_degrees for face in faces]
     truth = np.array([labels[path].yaw_degrees for path in paths])

@@ -1,7 +1,7 @@
 """Train the landmark and yaw network on the CPU, from the output of `label.py`.
 
 python experiments/landmarks/train.py --labels=labels.npz \\
-    --output=data/face_data/weights/landmarks.npz
+    --output=data/face_data/faces/weights/landmarks.npz
 """
 
 from __future__ import annotations
@@ -14,9 +14,11 @@ import numpy as np
 import tensorflow as tf
 from absl import flags
 
-from face_data import alignment, cli, landmarks, storage, streams
-from face_data.landmarks import SIDE
-from face_data.pyramid import Pyramid
+from face_data.base import cli, weight_files
+from face_data.faces import alignment, landmark_network, landmarks
+from face_data.faces.landmarks import SIDE
+from face_data.media.pyramid import Pyramid
+from face_data.sampling import batching
 
 BATCH = 64
 # Profiles in the wild are the hard and rare case, so LFW counts for less than its size.
@@ -93,13 +95,13 @@ def _batches(labels: dict[str, np.ndarray], steps: int) -> tf.data.Dataset:
             rows.append({"patch": patch, "points": points, "yaw": yaw})
         return {name: np.array([row[name] for row in rows], np.float32) for name in rows[0]}
 
-    batches = streams.by_step(draw, 0, range(steps))
+    batches = batching.by_step(draw, 0, range(steps))
     return batches.map(lambda batch: (batch["patch"], (batch["points"], batch["yaw"])))
 
 
 def main(_: list[str]) -> None:
     keras.utils.set_random_seed(0)
-    network = landmarks.build_network()
+    network = landmark_network.build_network()
     rate = keras.optimizers.schedules.CosineDecay(
         0.0, FLAGS.steps - 200, warmup_target=2e-3, warmup_steps=200
     )
@@ -108,7 +110,7 @@ def main(_: list[str]) -> None:
     )
     batches = _batches(dict(np.load(FLAGS.labels)), FLAGS.steps)
     network.fit(batches, epochs=10, steps_per_epoch=FLAGS.steps // 10, shuffle=False, verbose=2)
-    storage.save_variables(Path(FLAGS.output), storage.by_path(network), half=True)
+    weight_files.save(Path(FLAGS.output), weight_files.by_path(network), half=True)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Fit the pitch head to the trained landmark network's features. Takes a minute on the CPU.
 
 python experiments/landmarks/train_pitch.py --pointing04=prepared/pointing04 \\
-    --london=prepared/london --photos=prepared/lfw --output=data/face_data/weights/pitch.npz
+    --london=prepared/london --photos=prepared/lfw --output=data/face_data/faces/weights/pitch.npz
 
 Pointing'04 gives real tilts and London level heads. Frontal photos, taken to be level, are turned
 and tilted synthetically, for faces and light that the studios lack.
@@ -19,9 +19,12 @@ import numpy as np
 import tensorflow as tf
 from absl import flags
 
-from face_data import alignment, cli, landmarks, storage, synthesis, tensors
+from face_data.base import cli, weight_files
+from face_data.faces import alignment, landmark_network, landmarks
+from face_data.media import image_ops
+from face_data.media.pyramid import Pyramid
 from face_data.prepared import PreparedSets
-from face_data.pyramid import Pyramid
+from face_data.sampling import synthetic_turn
 
 Example = tuple[np.ndarray, float, float]  # A crop, its yaw and its pitch.
 _VIEWS, _PHOTOS, _BATCH = 4, 2400, 40
@@ -46,16 +49,16 @@ def _synthetic(corpus: PreparedSets, random: np.random.Generator) -> Iterator[Ex
         crops = corpus.crops(random.choice(frontal, _BATCH).tolist())
         changed = random.random(_BATCH) < 0.7
         yaws, pitches = changed * [60 * random.random(_BATCH) ** 2, random.uniform(-32, 32, _BATCH)]
-        heads = random.uniform(-1, 1, (_BATCH, synthesis.HEAD_TRAITS))
-        view = synthesis.view(*(tf.cast(x, tf.float32) for x in (yaws, heads, pitches)))
-        turned = tensors.to_pixels(synthesis.paint(crops, view.sources, crops[::-1])).numpy()
+        heads = random.uniform(-1, 1, (_BATCH, synthetic_turn.HEAD_TRAITS))
+        view = synthetic_turn.view(*(tf.cast(x, tf.float32) for x in (yaws, heads, pitches)))
+        turned = image_ops.to_pixels(synthetic_turn.paint(crops, view.sources, crops[::-1])).numpy()
         yield from zip(turned, yaws, pitches, strict=True)
 
 
 def _patch(crop: np.ndarray, yaw_degrees: float, random: np.random.Generator) -> np.ndarray:
     """A view like the network's last: of the crop, or of the 128 px that a model's output has."""
     points = alignment.FRONTAL_POINTS + random.normal(0, 1.2, (5, 2))
-    points[:, 0] += alignment.PROFILE_SHIFT * math.sin(math.radians(yaw_degrees))
+    points[:, 0] += alignment.eye_shift(yaw_degrees)
     crop, points = (
         (crop, points + alignment.MARGIN)
         if random.random() < 0.6
@@ -76,13 +79,13 @@ def main(_: list[str]) -> None:
     )
     examples = [*_studio(pointing04), *_studio(london), *_synthetic(photos, random)] * _VIEWS
     patches = np.stack([_patch(crop, yaw, random) for crop, yaw, _ in examples])
-    features = landmarks.with_features().predict(patches, 256, verbose=0)[-1]
-    head = landmarks.build_pitch_head()
+    features = landmark_network.with_features().predict(patches, 256, verbose=0)[-1]
+    head = landmark_network.build_pitch_head()
     model = keras.Sequential([keras.layers.Dropout(0.2), head])
     rate = keras.optimizers.schedules.CosineDecay(1e-3, 12 * len(examples) // 128)
     model.compile(keras.optimizers.AdamW(rate, weight_decay=0.1), "mae")
     model.fit(features, np.array([pitch for *_, pitch in examples]), 128, 12, verbose=2)
-    storage.save_variables(Path(FLAGS.output), storage.by_path(head), half=True)
+    weight_files.save(Path(FLAGS.output), weight_files.by_path(head), half=True)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@ import pytest
 import tensorflow as tf
 
 from began_slerp import framing
-from face_data.singles import Faces
+from face_data.sampling.unpaired import Faces
 
 
 def spot(picture):

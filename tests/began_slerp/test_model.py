@@ -9,7 +9,7 @@ from began_slerp import validation
 from began_slerp.model import Began
 from began_slerp.networks import Networks
 from began_slerp.settings import PRESETS
-from face_data.singles import FaceSampler
+from face_data.sampling.unpaired import FaceSampler
 
 
 def tiny(**changes):

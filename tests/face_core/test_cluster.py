@@ -18,13 +18,13 @@ from began_slerp import training
 TWO_DEVICES = """
 import dataclasses, sys
 from types import SimpleNamespace
-from face_data import quiet
-quiet.import_tensorflow()
+from face_data.base import quiet_import
+quiet_import.import_tensorflow()
 import keras, numpy as np, pytest
 from face_core.cluster import Cluster
 two = Cluster.open(2, False)
-from face_data.corpus import Row
-from face_data.errors import UserError
+from face_data.prepared.corpus import Row
+from face_data.base.errors import UserError
 from fi_gan import training
 from fi_gan.model import FiGan
 from fi_gan.settings import PRESETS

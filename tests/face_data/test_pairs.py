@@ -3,9 +3,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from face_data import portrait, splits
-from face_data.corpus import Row
+from face_data import sample_portrait
 from face_data.pairs import PairSampler
+from face_data.prepared import splits
+from face_data.prepared.corpus import Row
 
 ROWS = [
     Row("london/1", "front", "neutral", 1),
@@ -23,7 +24,7 @@ CORPUS = SimpleNamespace(
 )
 
 
-def test_real_pairs_share_a_sitting_and_synthetic_ones_start_frontal():
+def test_real_pairs_share_a_session_and_synthetic_ones_start_frontal():
     sampler = PairSampler(CORPUS, range(len(ROWS)))
     posed, yaws, frontal = next(sampler.batches(40, 0.25, 0, range(1)).as_numpy_iterator())
     drawn = list(zip(posed[:, 64, 64, 0], yaws, frontal[:, 64, 64, 0], strict=True))
@@ -48,8 +49,8 @@ def test_a_batch_depends_on_its_seed_and_step_alone():
 
 
 def test_no_turn_changes_nothing_and_a_turn_stays_aligned(crop, finder):
-    assert np.abs(portrait.turned(crop, 0).astype(int) - crop).max() <= 1
-    turned = portrait.turned(crop, 35)
+    assert np.abs(sample_portrait.turned(crop, 0).astype(int) - crop).max() <= 1
+    turned = sample_portrait.turned(crop, 35)
     eyes, mouth = finder(turned).picture_points[[[0, 1], [3, 4]]].mean(1)
     assert eyes == pytest.approx((79.5 + 16 * np.sin(np.radians(35)), 56), abs=4)
     assert mouth[1] == pytest.approx(56 + 48, abs=4)

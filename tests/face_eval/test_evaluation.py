@@ -7,16 +7,18 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
-from face_data import preparation
-from face_data.errors import UserError
-from face_data.pose import Pose
-from face_data.prepared import PreparedSets
-from face_eval import evaluation, judges, subjects
+import frontalize
+from face_data.base.errors import UserError
+from face_data.faces.pose import Pose
+from face_data.prepared import PreparedSets, build
+from face_eval import evaluation, trained_models
 from face_eval.evaluation import Evaluator
 from face_eval.options import Options
-from face_eval.plates import Plates
-from face_eval.subjects import Subject
-from fi_gan import trained, training
+from face_eval.reports.face_grids import FaceGrids
+from face_eval.reports.report import FORMAT
+from face_eval.scoring import judges
+from face_eval.trained_models import TrainedModel
+from fi_gan import loading, training
 from fi_gan.settings import PRESETS
 
 MARKUP = "<img src=x onerror=alert(1)> *a* | [b](c)"
@@ -29,13 +31,12 @@ def options(multipie, colour_judge):
 
 @pytest.fixture(scope="module")
 def shipped():
-    return subjects.load("shipped")
+    return trained_models.load("shipped")
 
 
 def test_both_settings_run_from_prepare_to_the_table(options, tmp_path, python, board_tags):
     manifests = [
-        preparation.prepare("multipie", options.source, tmp_path / f"set{n}", setting=n)
-        for n in (1, 2)
+        build.prepare("multipie", options.source, tmp_path / f"set{n}", setting=n) for n in (1, 2)
     ]
     assert [x["people"] for x in manifests] == [["001", "002"], ["001", "002", "151"]]
     settings = dataclasses.replace(PRESETS["smoke"], steps=2, expert=options.judge)
@@ -43,7 +44,7 @@ def test_both_settings_run_from_prepare_to_the_table(options, tmp_path, python, 
     assert len(training.samplers(settings, corpus)[0].real) == 8
     training.train(settings, corpus, tmp_path / "run")
     assert board_tags(tmp_path / "run")["loss/ip"][2] > 1
-    trained.export(tmp_path / "run", tmp_path / "export")
+    loading.export(tmp_path / "run", tmp_path / "export")
 
     flags = f"--source={options.source}", f"--judge={options.judge}", "--model=export"
     first = "--protocol=multipie_setting1", "--output_dir=table4"
@@ -65,15 +66,15 @@ def test_both_settings_run_from_prepare_to_the_table(options, tmp_path, python, 
 def test_a_model_that_copies_its_input_keeps_its_yaw(options, shipped):
     evaluator = Evaluator(options)
     copied, turned = (
-        evaluator(subject).results["rows"]["frontalized"]["yaw_left_degrees"]
-        for subject in (Subject("copy", lambda faces, _: faces, {}), shipped)
+        evaluator(model).results["rows"]["frontalized"]["residual_yaw_degrees"]
+        for model in (TrainedModel("copy", lambda faces, _: faces, {}), shipped)
     )
     assert turned < 10 < 20 < copied
 
 
 def test_labels_can_be_the_yaw_that_a_model_is_given(options):
     given = set()
-    spy = Subject("", lambda faces, yaws: given.update(yaws) or faces, {})
+    spy = TrainedModel("", lambda faces, yaws: given.update(yaws) or faces, {})
     Evaluator(dataclasses.replace(options, pose=Pose("labels")))(spy)
     assert given == {0, 45, -45, 60}
 
@@ -105,8 +106,8 @@ def test_failures_are_errors_and_names_stay_text(options, shipped, tmp_path, sav
 
 
 def test_a_figure_shows_input_output_and_truth(options):
-    grey = Subject("$grey_$", lambda faces, _: np.full_like(faces, 77), {})
-    figure = Plates(Evaluator(options).whole, [grey], options, 0)
+    grey = TrainedModel("$grey_$", lambda faces, _: np.full_like(faces, 77), {})
+    figure = FaceGrids(Evaluator(options).whole, [grey], options, 0)
     assert np.all(figure.draw(5) == 77, -1).sum() == pytest.approx(4 * 128 * 128, abs=200)
     with pytest.raises(UserError, match="Figure 6 needs lfw"):
         figure.draw(6)
@@ -122,7 +123,7 @@ def test_a_figure_shows_input_output_and_truth(options):
     ],
 )
 def test_an_export_without_a_list_of_experts_is_still_judged_fairly(provenance, experts):
-    assert Subject("", None, provenance).experts == experts
+    assert TrainedModel("", None, provenance).experts == experts
 
 
 def test_a_judges_pixel_range_is_found_by_trial(asset):
@@ -145,3 +146,17 @@ def test_a_wrong_judge_is_explained(tmp_path, name, cause):
         (tmp_path / file).write_text("not a model")
     with pytest.raises(UserError, match=cause):
         judges.load(str(tmp_path / name))
+
+
+def test_evaluation_scores_what_frontalize_gives(options, shipped):
+    evaluator = Evaluator(options)
+    example = evaluator(shipped).examples["best"][0]
+    result = frontalize.load(precision="float32")(options.source / example.file)
+    assert np.abs(example.faces[:, 128:256].astype(int) - result.frontal).max() <= 1
+
+
+def test_a_report_of_format_1_opens_whole(options, shipped, tmp_path):
+    results = Evaluator(options)(shipped).results
+    text = json.dumps({"format_version": 1, **results}).replace('"setup"', '"question"')
+    (tmp_path / "report.json").write_text(re.sub(r"residual_(yaw|pitch)", r"\1_left", text))
+    assert FORMAT.read(tmp_path) == results

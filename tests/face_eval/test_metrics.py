@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from face_eval import comparison, intervals, metrics
+from face_eval.ablations import table8
+from face_eval.scoring import intervals, metrics
 
 NAN = np.nan
 
@@ -57,5 +58,5 @@ def test_intervals_hold_the_truth_when_a_persons_trials_go_together():
 
 
 def test_seed_noise_is_students_margin():
-    assert comparison.seed_noise(np.array([[1, 3], [6, 8]])) == pytest.approx(4.303 * 2**0.5, 1e-3)
-    assert comparison.seed_noise(np.array([[1], [6]])) == np.inf
+    assert table8.seed_noise(np.array([[1, 3], [6, 8]])) == pytest.approx(4.303 * 2**0.5, 1e-3)
+    assert table8.seed_noise(np.array([[1], [6]])) == np.inf

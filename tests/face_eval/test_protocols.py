@@ -1,9 +1,8 @@
 import pytest
 
-from face_data.errors import UserError
-from face_eval import protocols, selection
-from face_eval.options import Options
-from face_eval.subjects import Subject
+from face_data.base.errors import UserError
+from face_eval.protocols import registry, selection
+from face_eval.trained_models import TrainedModel
 
 PAIRS = "3\t1\nA_a\t1\t2\nA_a\t1\tB\t1\nC\t1\t2\nC\t2\tD\t1\nE\t1\t2\nE\t1\tF\t1\n"
 
@@ -20,7 +19,7 @@ def lfw(tmp_path):
 
     def read(text=PAIRS, source=tmp_path):
         (tmp_path / "pairs.txt").write_bytes(text.encode())
-        return protocols.read("lfw", source)
+        return registry.read("lfw", source)
 
     return read
 
@@ -58,7 +57,7 @@ def test_cfp_pairs_index_their_own_lists(tmp_path):
         names = [f"Data/Images/00{person}/{view}/0{n}.jpg" for person in (1, 2) for n in (1, 2)]
         touch(tmp_path, *names)
         with pytest.raises(UserError, match=r"expected Protocol/Pair_list_F\.txt"):
-            protocols.read("cfp_fp", tmp_path)
+            registry.read("cfp_fp", tmp_path)
         touch(tmp_path, file := f"Protocol/Pair_list_{view[0].upper()}.txt")
         (tmp_path / file).write_text("".join(f"{i} ../{x}\n" for i, x in enumerate(names, 1)))
     for fold in (f"Protocol/Split/{kind}/{n:02}" for kind in ("FF", "FP") for n in range(1, 11)):
@@ -66,7 +65,7 @@ def test_cfp_pairs_index_their_own_lists(tmp_path):
             touch(tmp_path, f"{fold}/{name}.txt")
             (tmp_path / fold / f"{name}.txt").write_text(text)
     for name, view in (("cfp_fp", "profile"), ("cfp_ff", "frontal")):
-        last = protocols.read(name, tmp_path).trials[-1]
+        last = registry.read(name, tmp_path).trials[-1]
         images = tmp_path / "Data/Images"
         assert last == (images / f"002/{view}/01.jpg", images / "001/frontal/02.jpg", False, 10)
 
@@ -79,30 +78,27 @@ def test_cfp_pairs_index_their_own_lists(tmp_path):
         (["folder/a a"], True, {1, 2, 3}),
     ],
 )
-def test_people_that_a_model_trained_on_are_not_scored(lfw, tmp_path, people, strangers, folds):
-    subject, options = (
-        Subject("", None, {"people": people}),
-        Options("lfw", tmp_path, strangers=strangers),
-    )
-    part, seen = selection.Selection(lfw(), options).unseen([subject])
+def test_people_that_a_model_trained_on_are_not_scored(lfw, people, strangers, folds):
+    model = TrainedModel("", None, {"people": people})
+    part, seen = selection.Selection(lfw(), None, strangers).unseen([model])
     assert ({trial.fold for trial in part.trials}, seen) == (folds, 3 - len(folds))
 
 
-def test_a_model_that_saw_nearly_everyone_is_refused(lfw, tmp_path):
-    subject = Subject("", None, {"people": ["lfw/B", "lfw/C"]})
+def test_a_model_that_saw_nearly_everyone_is_refused(lfw):
+    model = TrainedModel("", None, {"people": ["lfw/B", "lfw/C"]})
     with pytest.raises(UserError, match=r"needs two folds.*trained on 2"):
-        selection.Selection(lfw(), Options("lfw", tmp_path)).unseen([subject])
+        selection.Selection(lfw(), None, False).unseen([model])
 
 
 def test_real_multipie_names_make_both_settings(asset, tmp_path):
     names = asset("data/multipie_names.txt").read_text().split()
     shots = [(150, 1), (151, 1), (201, 1), (201, 3), (346, 4)]
     touch(tmp_path, *(f"{who}_0{session}{name[6:]}" for who, session in shots for name in names))
-    first, second = (protocols.read(f"multipie_setting{n}", tmp_path) for n in (1, 2))
+    first, second = (registry.read(f"multipie_setting{n}", tmp_path) for n in (1, 2))
     assert [path.name[:16] for path in first.gallery] == ["151_01_01_051_06", "201_01_01_051_06"]
     assert [path.name[:16] for path in second.gallery] == ["201_01_01_051_06", "346_04_01_051_06"]
     assert (len(first.trials), len(second.trials)) == (2 * 259, 3 * 260 - 2)
     assert {x.yaw_degrees for x in first.labels.values()} == set(range(-90, 91, 15))
     touch(tmp_path, "masks/151_01_01_051_06.png")
     with pytest.raises(UserError, match="one copy"):
-        protocols.read("multipie_setting1", tmp_path)
+        registry.read("multipie_setting1", tmp_path)

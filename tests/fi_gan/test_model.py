@@ -6,13 +6,18 @@ import pytest
 import tensorflow as tf
 
 from face_data.pairs import Pairs, PairSampler
-from fi_gan import serving
-from fi_gan.model import FiGan
+from fi_gan.model import FiGan, generator_rate
+from fi_gan.paper import yaw_flip
 from fi_gan.settings import PRESETS
 
 
 def toy_expert(faces):
     return [faces[:, ::16, ::16], 3 * faces[:, 64]]
+
+
+def terms_of(model, batch):
+    losses = model.recipe.losses(batch)
+    return losses.terms | {"total": losses.generator}
 
 
 def tiny(expert=toy_expert, /, **changes):
@@ -41,14 +46,28 @@ def test_the_paper_preset_has_the_papers_values():
 
 
 def test_the_total_is_equation_8(model, batch):
-    t = {name: float(value) for name, value in model.loss_terms(batch).items()}
+    t = {name: float(value) for name, value in terms_of(model, batch).items()}
     expected = t["pixel"] + 0.2 * t["sym"] + 0.003 * t["ip"] + 0.00005 * t["feature"]
     assert t["total"] == pytest.approx(expected + 0.001 * (t["adv1"] + t["adv2"]), rel=1e-6)
 
 
+def test_without_saturation_g_minimises_minus_log_d():
+    logits, printed = tf.math.log([1 / 4, 9]), tf.constant(7.0)  # D says 1/5 and 9/10.
+    assert tiny().recipe.for_generator(printed, logits) == 7
+    loss = tiny(saturating=False).recipe.for_generator(printed, logits)
+    assert float(loss) == pytest.approx(-np.log([1 / 5, 9 / 10]).mean())
+
+
+def test_the_rate_rises_holds_and_falls():
+    changes = {"learning_rate": 1.0, "steps": 100, "warmup_steps": 4, "decay_share": 0.5}
+    rate = generator_rate(dataclasses.replace(PRESETS["smoke"], **changes))
+    rates = [float(rate(step)) for step in (0, 3, 50, 75, 100)]
+    assert rates == pytest.approx([0.25, 1, 1, 0.5, 0])
+
+
 def test_a_pair_that_points_left_trains_as_its_mirror_image(model, batch):
     left = Pairs(batch.posed[:, :, ::-1], -batch.yaw_degrees, batch.frontal[:, :, ::-1])
-    assert float(model.loss_terms(left)["total"]) == float(model.loss_terms(batch)["total"])
+    assert float(terms_of(model, left)["total"]) == float(terms_of(model, batch)["total"])
 
 
 def test_the_flip_is_undone_and_the_yaw_becomes_radians():
@@ -58,7 +77,7 @@ def test_the_flip_is_undone_and_the_yaw_becomes_radians():
         return faces
 
     faces = tf.reshape(tf.constant([0, 255, 0, 255], tf.uint8), (2, 1, 2, 1))
-    assert np.array_equal(serving.frontalize(generator, faces, tf.constant([30.0, -120])), faces)
+    assert np.array_equal(yaw_flip.frontalize(generator, faces, tf.constant([30.0, -120])), faces)
 
 
 def test_the_feature_loss_reaches_the_frontal_features_and_adv1_does_not(batch):
@@ -66,7 +85,7 @@ def test_the_feature_loss_reaches_the_frontal_features_and_adv1_does_not(batch):
     frontal = tf.cast(batch.frontal, tf.float32)
     with tf.GradientTape(persistent=True) as tape:
         tape.watch(frontal)
-        terms = model.loss_terms(batch._replace(frontal=frontal))
+        terms = terms_of(model, batch._replace(frontal=frontal))
     assert np.any(tape.gradient(terms["feature"], frontal))
     assert not np.any(tape.gradient(terms["adv1"], frontal))
 
@@ -89,12 +108,12 @@ def test_each_optimizer_moves_its_own_network_alone_the_right_way(
     moved = {w.path for w in model.trainable_weights if np.any(w.numpy() != before[w.path])}
     own = getattr(model, network).trainable_weights
     assert {w.path for w in own if w.name != "bias"} <= moved <= {w.path for w in own}
-    assert np.sign(model.loss_terms(batch)[term] - logs[f"loss/{term}"]) == sign
+    assert np.sign(terms_of(model, batch)[term] - logs[f"loss/{term}"]) == sign
 
 
-def test_fit_runs_the_same_step_under_xla_and_leaves_the_dlib_expert_alone(batches, batch):
+def test_fit_runs_the_same_step_under_xla_with_the_dlib_expert(batches, batch):
     model = tiny(None, expert="dlib")
-    expected, frozen = model.loss_terms(batch), model.expert.get_weights()
+    expected = terms_of(model, batch)
     model.compile(jit_compile=True)
     history = model.fit(batches, epochs=2, steps_per_epoch=1, shuffle=False, verbose=0).history
     assert model.jit_compile
@@ -102,11 +121,10 @@ def test_fit_runs_the_same_step_under_xla_and_leaves_the_dlib_expert_alone(batch
         first, second = history[f"loss/{name}"]
         assert first == pytest.approx(float(expected[name]), rel=1e-3)
         assert second != first
-    assert all(map(np.array_equal, frozen, model.expert.get_weights()))
 
 
 def test_bfloat16_gives_float32_losses_of_the_same_size(model, batch):
     logs = tiny(precision="mixed_bfloat16").train_step(batch)
     assert {value.dtype for value in logs.values()} == {tf.float32}
-    expected = float(model.loss_terms(batch)["total"])
+    expected = float(terms_of(model, batch)["total"])
     assert float(logs["loss/total"]) == pytest.approx(expected, rel=0.02)

@@ -7,13 +7,16 @@ import tensorflow as tf
 from PIL import Image
 
 import frontalize
-from face_core import trust
-from face_data import alignment, pictures, portrait, synthesis, tensors
+from face_data import sample_portrait
+from face_data.faces import alignment
+from face_data.media import image_ops, images
+from face_data.sampling import synthetic_turn
+from frontalize import warnings
 
 
 @pytest.mark.parametrize("step", [1, -1])
 def test_a_turned_face_comes_back_frontal(frontalizer, crop, step):
-    result = frontalizer(portrait.turned(crop, 45)[:, ::step])
+    result = frontalizer(sample_portrait.turned(crop, 45)[:, ::step])
     truth = crop[16:-16, 16:-16][:, ::step].astype(int)
     assert result.yaw_degrees * step > 20
     assert abs(frontalizer.finder(result.frontal).yaw_degrees) < 8
@@ -23,7 +26,7 @@ def test_a_turned_face_comes_back_frontal(frontalizer, crop, step):
 def test_paths_images_and_arrays_give_one_face(frontalizer, crop, tmp_path, save):
     path = save(tmp_path / "a.png", crop)
     frontalizer(path).save(tmp_path / "b.png")
-    expected = pictures.read(tmp_path / "b.png").astype(int)
+    expected = images.read(tmp_path / "b.png").astype(int)
     for result in frontalizer.many([str(path), Image.fromarray(crop), crop]):
         assert np.abs(result.frontal - expected).max() <= 1
 
@@ -34,7 +37,7 @@ def test_one_photo_raises_with_its_name(frontalizer):
 
 
 def test_results_stay_in_order_across_batches(frontalizer, crop):
-    turned = portrait.turned(crop, 45)
+    turned = sample_portrait.turned(crop, 45)
     results = list(frontalizer.many([turned, "gone.jpg", turned[:, ::-1]] * 4))
     assert [np.sign(getattr(result, "yaw_degrees", 0)) for result in results] == [1, 0, -1] * 4
 
@@ -46,8 +49,8 @@ def test_a_folder_is_mirrored_and_names_never_clash(run, crop, tmp_path, save):
     records = run(tmp_path / "in", out, sheet=True)
     names = ["A", "a-2", "a-3", "before_after", "trip/b.c"]
     assert [record["output"] for record in records] == [f"{out / name}.png" for name in names]
-    assert {pictures.read(record["output"]).shape for record in records} == {(128, 128, 3)}
-    assert pictures.read(out / "before_after-2.png").shape[1] > 1024
+    assert {images.read(record["output"]).shape for record in records} == {(128, 128, 3)}
+    assert images.read(out / "before_after-2.png").shape[1] > 1024
     assert [json.loads(x) for x in (out / "results.jsonl").read_text().splitlines()] == records
 
 
@@ -55,7 +58,7 @@ def test_the_users_own_files_are_never_overwritten(run, crop, landscape, tmp_pat
     mine = {save(tmp_path / "a.png", crop): crop, save(tmp_path / "a-2.png", landscape): landscape}
     for _ in range(2):
         assert run(tmp_path / "a.png", tmp_path)[0]["output"] == str(tmp_path / "a-3.png")
-    assert all(np.array_equal(pictures.read(path), pixels) for path, pixels in mine.items())
+    assert all(np.array_equal(images.read(path), pixels) for path, pixels in mine.items())
     assert run(tmp_path / "a-3.png", tmp_path)[0]["output"] == str(tmp_path / "a-3-2.png")
 
     (tmp_path / "results.jsonl").write_text('{"experiment": 1}\n')
@@ -70,18 +73,20 @@ def test_earlier_outputs_are_not_taken_for_photos(run, crop, tmp_path, save):
 
 def test_a_result_says_when_not_to_trust_it(frontalizer, photo, crop):
     small = np.asarray(Image.fromarray(photo).reduce(8))
-    results = frontalizer.many([photo, small, portrait.turned(crop, 75)])
+    results = frontalizer.many([photo, small, sample_portrait.turned(crop, 75)])
     plain, tiny, turned = (result.warnings for result in results)
     assert (plain, tiny[:1], turned[:1]) == ((), ("small_face",), ("far_turned",))
     face = frontalizer.finder(photo)
     doubtful = dataclasses.replace(face, pitch_degrees=-28, confidence=0.92)
-    assert trust.warnings(doubtful) == ("steep_pitch", "weak_detection")
+    assert warnings.warnings_for(doubtful) == ("steep_pitch", "weak_detection")
 
 
 def test_a_frontal_face_stays_and_a_tilted_one_is_levelled(frontalizer, crop):
-    crops, heads = np.stack([crop] * 3), tf.zeros((3, synthesis.HEAD_TRAITS))
-    view = synthesis.view(tf.zeros(3), heads, tf.constant([0.0, -25, 25]))
-    faces = alignment.centre(tensors.to_pixels(synthesis.paint(crops, view.sources, crops)).numpy())
+    crops, heads = np.stack([crop] * 3), tf.zeros((3, synthetic_turn.HEAD_TRAITS))
+    view = synthetic_turn.view(tf.zeros(3), heads, tf.constant([0.0, -25, 25]))
+    faces = alignment.centre(
+        image_ops.to_pixels(synthetic_turn.paint(crops, view.sources, crops)).numpy()
+    )
     outputs = frontalizer.model(faces, np.zeros(3))
     before, after = (np.abs(x - faces[0].astype(int)).mean((1, 2, 3)) for x in (faces, outputs))
     assert after[0] < 8
@@ -89,10 +94,10 @@ def test_a_frontal_face_stays_and_a_tilted_one_is_levelled(frontalizer, crop):
 
 
 def test_no_background_leaks_into_the_far_cheek(frontalizer, crop):
-    view = synthesis.view(tf.constant([32.0]), tf.zeros((1, synthesis.HEAD_TRAITS)))
+    view = synthetic_turn.view(tf.constant([32.0]), tf.zeros((1, synthetic_turn.HEAD_TRAITS)))
     stripes = np.zeros_like(crop[None])
     stripes[:, np.arange(160) % 8 < 4, :, 1] = 255
-    turned = np.where(view.sources[..., 2:] > 0, stripes, portrait.turned(crop, 32))
+    turned = np.where(view.sources[..., 2:] > 0, stripes, sample_portrait.turned(crop, 32))
     face = alignment.centre(turned)
     before, after = (
         x[0, 40:110].astype(int) for x in (face, frontalizer.model(face, np.array([32])))

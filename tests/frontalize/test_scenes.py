@@ -4,7 +4,9 @@ import pytest
 from PIL import Image
 
 import frontalize
-from face_data import alignment, pictures, portrait
+from face_data import sample_portrait
+from face_data.faces import alignment
+from face_data.media import images
 
 POINTS = "x1,y1,x2,y2,x3,y3,x4,y4,x5,y5"
 
@@ -14,7 +16,7 @@ def gap(a, b):
 
 
 def test_a_folder_as_people_have_it_gives_the_clean_files_face(run, frontalizer, crop, tmp_path):
-    image = Image.fromarray(portrait.turned(crop, 30))
+    image = Image.fromarray(sample_portrait.turned(crop, 30))
     grey = image.convert("L")
     files = {
         "Мои фото/旅行 2019/IMG_1.HEIC": image,
@@ -35,7 +37,7 @@ def test_a_folder_as_people_have_it_gives_the_clean_files_face(run, frontalizer,
     assert [record["status"] for record in records] == ["ok"] * len(files)
     for record in records:
         clean = frontalizer(grey if "grey" in record["input"] else image).frontal
-        assert gap(pictures.read(record["output"]), clean) < 6, record["input"]
+        assert gap(images.read(record["output"]), clean) < 6, record["input"]
 
 
 def test_all_faces_gives_each_once_and_largest_first(run, crop, landscape, tmp_path, save):
@@ -61,7 +63,7 @@ def test_a_crowd_loses_nobody(frontalizer, crop):
 
 
 def test_an_aligned_face_is_taken_as_it_is(frontalizer, crop):
-    turned = portrait.turned(crop, 45)
+    turned = sample_portrait.turned(crop, 45)
     for given in (turned, alignment.centre(turned)):
         result = frontalizer(given, aligned=True)
         assert np.array_equal(result.aligned, alignment.centre(turned))
@@ -90,7 +92,7 @@ def test_a_users_landmarks_and_yaws_are_obeyed(run, frontalizer, photo, landscap
     listed.write_text("\n".join([*lines, "in/hills.png,,200,150,260,150,230,180,205,215,255,215"]))
     hills, plain, upended = run(tmp_path / "in", tmp_path / "out", landmarks=listed)
     assert (hills["status"], plain["yaw_degrees"]) == ("no_face", 12)
-    assert gap(pictures.read(upended["output"]), frontalizer(photo).frontal) < 3
+    assert gap(images.read(upended["output"]), frontalizer(photo).frontal) < 3
 
 
 @pytest.mark.parametrize(

@@ -1,20 +1,22 @@
-import tracemalloc
+import weakref
 
 import numpy as np
 import pytest
 
 import frontalize
-from face_data import pictures, portrait, videos
+from face_data import sample_portrait
+from face_data.base import parallel
+from face_data.media import images, videos
 
 
 def test_each_sampled_face_has_its_time(film, run, crop, tmp_path):
-    right = portrait.turned(crop, 45)
+    right = sample_portrait.turned(crop, 45)
     clip = film(tmp_path / "Мой clip.MOV", [right] * 5 + [0 * crop] * 5 + [right[:, ::-1]] * 6)
     records = run(clip, tmp_path / "out", every_seconds=0.5, sheet=True)
     assert [x["time_seconds"] for x in records] == [0, 1, 1.5]
     assert [np.sign(x["yaw_degrees"]) for x in records] == [1, -1, -1]
     assert records[2]["output"] == str(tmp_path / "out/Мой clip/00001500ms.png")
-    assert pictures.read(records[2]["output"]).shape == (128, 128, 3)
+    assert images.read(records[2]["output"]).shape == (128, 128, 3)
 
 
 def test_times_are_the_frames_own_and_do_not_drift(film, tmp_path, crop):
@@ -70,13 +72,20 @@ def test_a_bad_video_fails_alone_and_keeps_what_it_had(film, run, frontalizer, c
         list(frontalizer.video(tmp_path / "empty.mp4"))
 
 
-def test_a_longer_video_takes_no_more_memory(film, frontalizer, photo, tmp_path):
-    def peak(count):
-        clip = film(tmp_path / f"{count}.mp4", [photo] * count)
-        tracemalloc.start()
-        assert sum(1 for _ in frontalizer.video(clip, 0)) == count
-        size = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        return size
+def test_frames_are_let_go_as_a_video_is_read(film, frontalizer, crop, tmp_path, monkeypatch):
+    def watched(*arguments):
+        for seconds, frame in decode(*arguments):
+            frame = frame.copy()
+            frames.append(weakref.ref(frame))
+            yield seconds, frame
 
-    assert peak(60) + 60 * photo.nbytes > peak(180)
+    decode, frames, alive = videos.frames, [], []
+    monkeypatch.setattr(videos, "frames", watched)
+    monkeypatch.setattr(parallel, "_THREADS", 2)
+    results = []
+    for result in frontalizer.video(film(tmp_path / "a.mp4", [crop] * 100), 0):
+        results.append(result)  # Nor may a result hold its frame.
+        alive.append(sum(frame() is not None for frame in frames))
+    assert len(frames) == len(results) == 100
+    assert max(alive) <= 12  # What two threads read ahead.
+    assert all(frame() is None for frame in frames)

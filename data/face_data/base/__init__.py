@@ -1,0 +1,1 @@
+"""Plumbing that every package uses: errors, commands, threads, stored folders and CSV files."""

@@ -1,0 +1,164 @@
+"""From a picture to an aligned face: the one path for training and for use."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from face_data.base.errors import PictureError
+from face_data.faces import alignment, selection
+from face_data.faces.alignment import CROP_SIDE, FACE_SIDE, MARGIN
+from face_data.faces.landmarks import Landmarker, Landmarks
+from face_data.faces.mtcnn import Detection, Detector
+from face_data.media import images
+from face_data.media.images import Photo
+from face_data.media.pyramid import Pyramid
+
+_COARSE_SIDE, _FINE_SIDE = 700, 2800  # The least shorter sides at which a large JPEG is searched.
+_DETAILED_HEIGHT = 150  # A face that is this high has more pixels than its crop will.
+_GIVEN_PLACE_THRESHOLD = 0.7  # A confidence. Scenery reaches 0.65, and faces 0.9.
+_MISALIGNED_PIXELS = 14
+_CROP_BOX = np.array([27, 4, 133, 138])  # Where the detector would box an aligned face.
+
+
+@dataclass(frozen=True)
+class AlignedFace:
+    crop: np.ndarray  # (160, 160, 3) uint8 RGB, pointing the way that the photo does.
+    points: np.ndarray  # (5, 2), in the crop's pixels.
+    picture_points: np.ndarray  # The same, in the picture's.
+    yaw_degrees: float  # From -90 to 90, positive to the picture's right.
+    box: tuple[int, int, int, int]  # Left, top, right, bottom, in the picture's pixels.
+    pitch_degrees: float = 0  # Positive upwards; see `Landmarks`.
+    confidence: float = 1  # The detector's.
+
+    @property
+    def height_pixels(self) -> int:
+        return self.box[3] - self.box[1]
+
+
+class FaceFinder:
+    """Detects, reads and aligns. One finder may serve many threads.
+
+    Pictures are (height, width, 3) uint8 RGB.
+    """
+
+    def __init__(self) -> None:
+        self._detector = Detector()
+        self._landmarker = Landmarker()
+
+    def __call__(
+        self, photo: Photo, *, centred: bool = False, points: ArrayLike = ()
+    ) -> AlignedFace:
+        """Align the face at the five `points`, or without them `selection.main_face`.
+
+        Of a large JPEG it decodes no more than the face needs.
+        """
+        if np.size(points):
+            return self._at(images.read(photo), points)
+        for side in (_COARSE_SIDE, _FINE_SIDE):
+            picture, reduction = images.read_reduced(photo, side)
+            pyramid = Pyramid(picture)
+            try:
+                found = selection.main_face(self._detector, pyramid, centred=centred)
+                break
+            except PictureError:
+                if reduction == 1 or side == _FINE_SIDE:
+                    raise
+        box = found.box * reduction
+        if reduction > 1 and found.height < _DETAILED_HEIGHT:
+            side = math.ceil(min(picture.shape[:2]) * _DETAILED_HEIGHT / found.height)
+            picture, reduction = images.read_reduced(photo, side)
+            pyramid, found = Pyramid(picture), replace(found, box=box / reduction)
+        face = _aligned(picture, found, self._landmarker(pyramid, found.box))
+        whole = _whole_pixels(box, np.multiply(picture.shape[:2], reduction))
+        return replace(
+            face, picture_points=(face.picture_points + 0.5) * reduction - 0.5, box=whole
+        )
+
+    def all_faces(self, picture: np.ndarray) -> list[AlignedFace]:
+        """All of a picture's faces, largest first."""
+        pyramid = Pyramid(picture)
+        return [
+            _aligned(picture, found, self._landmarker(pyramid, found.box))
+            for found in selection.all_faces(self._detector, pyramid)
+        ]
+
+    def as_aligned(self, picture: np.ndarray) -> AlignedFace:
+        """Take a 128 px face or a 160 px crop as it is, and only read it."""
+        height, width = picture.shape[:2]
+        if height != width or width not in (FACE_SIDE, CROP_SIDE):
+            cause = f"it is {width} x {height} px; an aligned face is {FACE_SIDE} or {CROP_SIDE}"
+            raise PictureError("not_aligned", cause)
+        border = (CROP_SIDE - width) // 2
+        crop = cv2.copyMakeBorder(picture, border, border, border, border, cv2.BORDER_REPLICATE)
+        pyramid = Pyramid(crop)
+        found = self._detection_at(pyramid, alignment.FRONTAL_POINTS + MARGIN)
+        require_face(found.confidence)
+        points, yaw, pitch = self._landmarker(pyramid, found.box)
+        moved = alignment.transform(alignment.to_crop(points, yaw), points) - points
+        if np.abs(moved).max() > _MISALIGNED_PIXELS:
+            raise PictureError(
+                "not_aligned", "the eyes and mouth are not where alignment puts them"
+            )
+        box = _whole_pixels(found.box - border, picture.shape)
+        return AlignedFace(crop, points, points - border, yaw, box, pitch, found.confidence)
+
+    def read_aligned(self, face: np.ndarray) -> Landmarks:
+        """Read a 128 px face that is near frontal, such as a model's output."""
+        pyramid = Pyramid(face)
+        rough = self._landmarker.refine(pyramid, alignment.FRONTAL_POINTS).points
+        return self._landmarker.refine(pyramid, rough)
+
+    def _at(self, picture: np.ndarray, points: ArrayLike) -> AlignedFace:
+        pyramid = Pyramid(picture)
+        found = self._detection_at(pyramid, _checked_points(points, pyramid))
+        landmarks = self._landmarker.refine(pyramid, found.points)
+        return _aligned(picture, found, landmarks._replace(points=found.points))
+
+    def _detection_at(self, pyramid: Pyramid, points: np.ndarray) -> Detection:
+        """A box like the detector's around given points, with its confidence in a face there."""
+        box = np.tile(points.mean(0), 2) + _eye_to_mouth(points) * np.array([-1.1, -1.6, 1.1, 1.2])
+        to_picture = cv2.invertAffineTransform(alignment.to_crop(points, 0))
+        upright = Pyramid(pyramid.patch(to_picture, CROP_SIDE))
+        return Detection(box, self._detector.confidence(upright, _CROP_BOX), points)
+
+
+def require_face(confidence: float) -> None:
+    """Refuse a place that was given for a face, if the detector sees nothing like one there."""
+    if confidence < _GIVEN_PLACE_THRESHOLD:
+        raise PictureError("no_face", "no face found where it was said to be")
+
+
+def _aligned(picture: np.ndarray, found: Detection, landmarks: Landmarks) -> AlignedFace:
+    points, yaw, pitch = landmarks
+    matrix, box = alignment.to_crop(points, yaw), _whole_pixels(found.box, picture.shape)
+    crop, in_crop = alignment.warp(picture, matrix), alignment.transform(matrix, points)
+    return AlignedFace(crop, in_crop.astype(np.float32), points, yaw, box, pitch, found.confidence)
+
+
+def _whole_pixels(box: np.ndarray, shape: Any) -> tuple[int, int, int, int]:
+    left, top, right, bottom = np.rint(box).clip(0, np.tile(shape[1::-1], 2)).astype(int).tolist()
+    return left, top, right, bottom
+
+
+def _checked_points(given: ArrayLike, pyramid: Pyramid) -> np.ndarray:
+    if np.size(given) == 10:
+        points = np.reshape(given, (5, 2)).astype(float)
+        x, y = points.mean(0)
+        longest = max(pyramid.width, pyramid.height)
+        if (
+            4 <= _eye_to_mouth(points) <= longest
+            and 0 <= x < pyramid.width
+            and 0 <= y < pyramid.height
+        ):
+            return points
+    raise PictureError("bad_landmarks", "expected five points of a face, in the photo's pixels")
+
+
+def _eye_to_mouth(points: np.ndarray) -> float:
+    return float(np.linalg.norm(points[:2].mean(0) - points[3:].mean(0)))

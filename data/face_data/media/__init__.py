@@ -1,0 +1,1 @@
+"""Decode images and videos, and resample pixels."""

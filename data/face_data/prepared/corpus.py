@@ -1,0 +1,34 @@
+"""What trainers need of their data, wherever it is kept."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    person: str  # With its data set, such as london/001.
+    view: str
+    session: str
+    yaw_degrees: float
+    set_number: int = 0  # Which of the corpus's prepared sets it is in.
+
+    @property
+    def identity(self) -> tuple[int, str]:
+        """Equal for faces that may be paired. Two sets can give one name to different people."""
+        return self.set_number, self.person
+
+
+class Corpus(Protocol):
+    """Aligned faces to train on."""
+
+    rows: list[Row]
+    crop: str  # aligned, or celeba for that data set's usual crop.
+    fingerprints: list[str]  # Equal for equal data, wherever it is kept.
+
+    def crops(self, indices: Sequence[int]) -> np.ndarray:
+        """(len(indices), 160, 160, 3) uint8."""

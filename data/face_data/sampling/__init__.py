@@ -1,0 +1,1 @@
+"""Random training batches, and the synthetic turns in them."""

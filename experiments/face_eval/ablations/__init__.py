@@ -1,0 +1,1 @@
+"""The paper's Table 8. Each flag file here is one variant."""

@@ -1,0 +1,1 @@
+"""Which pictures each benchmark compares, and among which people."""

@@ -1,0 +1,63 @@
+"""The protocols, from their data sets' folders and pair files."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from face_data.base.errors import UserError
+from face_data.datasets import multipie
+from face_data.datasets.labels import FRONT, Label
+from face_data.datasets.registry import scan
+from face_eval.protocols import pair_files
+from face_eval.protocols.trials import Protocol, Trial
+
+# Each protocol, with its data set.
+STUDIO_PROTOCOLS = {
+    "multipie_setting1": "multipie",
+    "multipie_setting2": "multipie",
+    "london": "london",
+    "pointing04": "pointing04",
+}
+DATASETS = STUDIO_PROTOCOLS | {"lfw": "lfw", "cfp_ff": "cfp", "cfp_fp": "cfp"}
+GALLERY_LIGHT = 6
+_GALLERY_SESSIONS = {"london": "neutral", "pointing04": "1"}
+
+
+def read(name: str, source: Path, gallery_light: int = GALLERY_LIGHT) -> Protocol:
+    if name not in DATASETS:
+        raise UserError(f"{name} is no protocol; choose from {', '.join(DATASETS)}")
+    dataset = DATASETS[name]
+    labels = scan(dataset, source)[0]
+    if dataset == "multipie":
+        labels = multipie.split(labels, int(name[-1]), test=True)
+        return _identification(
+            name, labels, lambda x: multipie.session_and_light(x)[1] == gallery_light
+        )
+    if dataset in _GALLERY_SESSIONS:
+        return _identification(name, labels, lambda x: x.session == _GALLERY_SESSIONS[dataset])
+    trials = (
+        pair_files.lfw(source, labels)
+        if dataset == "lfw"
+        else pair_files.cfp(source, labels, name[-2:])
+    )
+    return Protocol(name, dataset, labels, list(trials), frontal_references=name == "cfp_fp")
+
+
+def _identification(
+    name: str, labels: dict[Path, Label], fits: Callable[[Label], bool]
+) -> Protocol:
+    """The gallery has each person's earliest frontal picture that `fits`; the rest are probes."""
+    gallery: dict[str, Path] = {}
+    for path, label in sorted(labels.items(), key=lambda item: item[1].session):
+        if label.view == FRONT and fits(label):
+            gallery.setdefault(label.person, path)
+    if lacking := sorted({label.person for label in labels.values()} - gallery.keys()):
+        print(f"Not scored, for want of a gallery picture: {', '.join(lacking)}", file=sys.stderr)
+    trials = [
+        Trial(path, gallery[label.person])
+        for path, label in labels.items()
+        if gallery.get(label.person, path) != path
+    ]
+    return Protocol(name, DATASETS[name], labels, trials, tuple(gallery.values()))

@@ -1,0 +1,1 @@
+"""Scores and faces as pages and figures."""

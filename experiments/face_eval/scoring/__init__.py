@@ -1,0 +1,1 @@
+"""From pictures to embeddings, and from embeddings to scores with their intervals."""

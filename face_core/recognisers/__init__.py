@@ -1,0 +1,1 @@
+"""Frozen face recognisers: the experts of training and the judges of evaluation."""

@@ -1,0 +1,1 @@
+"""The training loop, and the run folder and log that it writes."""

@@ -1,0 +1,124 @@
+"""A run's folder: its settings, the people it trains on, and its checkpoints."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import re
+import sys
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Generic
+
+from face_core.cluster import Cluster
+from face_core.nn.precision import resolve_precision
+from face_core.settings import Settings, conflicts
+from face_data.base import storage, weight_files
+from face_data.base.errors import Failure, UserError
+
+# Version 1's checkpoints also hold each optimizer's learning rate, which is not read.
+FORMAT = storage.Format("a run", "run.json", 2, migrations=(lambda run: run | {"custom": {}},))
+_KEPT_CHECKPOINTS = 3
+
+
+class Run(Generic[Settings]):
+    def __init__(self, folder: Path, method: str, kind: type[Settings]) -> None:
+        """Open an existing run of `method`, whose settings are a `kind`."""
+        self.folder = folder
+        self.manifest = FORMAT.read(folder)
+        if self.manifest["method"] != method:
+            raise UserError(f"{folder} is a run of {self.manifest['method']}, not of {method}")
+        try:
+            self.settings = kind(**self.manifest["settings"])
+        except TypeError as error:
+            raise UserError(f"{folder} has settings that this release lacks: {error}") from None
+
+    @classmethod
+    @contextlib.contextmanager
+    def start(
+        cls,
+        folder: Path,
+        method: str,
+        settings: Settings,
+        data: list[str],
+        people: list[str],
+        experts: Sequence[str] = (),
+        cluster: Cluster | None = None,
+        custom: Mapping[str, str] | None = None,
+    ) -> Iterator[Run[Settings]]:
+        """Begin a run, or take up the one in `folder` if it has these settings and this data.
+
+        `experts` are the fingerprints of the recognisers that it is trained against, and `custom`
+        names any of the user's own code in it. Until the block ends, no other trainer can have the
+        folder.
+        """
+        cluster = cluster or Cluster()
+        cluster.require_even_shares(settings.batch_size)
+        settings = dataclasses.replace(settings, precision=resolve_precision(settings.precision))
+        manifest = {"method": method, "settings": dataclasses.asdict(settings), "data": data}
+        manifest |= {"people": people, "experts": [*experts], "custom": {**(custom or {})}}
+        cluster.require_same(manifest, "their settings, precision, data or experts")
+        with contextlib.ExitStack() as held:
+            if cluster.is_chief:
+                FORMAT.require_own_or_free(folder)
+                held.enter_context(storage.exclusive(folder))
+                identity = uuid.uuid4().hex
+                if FORMAT.holds(folder):
+                    earlier = cls(folder, method, type(settings))
+                    earlier._require_resumable(settings, manifest)
+                    identity = earlier.manifest["id"]
+                FORMAT.write(folder, {"id": identity} | manifest)
+            cluster.wait()  # For the chief to write it.
+            cluster.require_same(FORMAT.holds(folder), "what --workdir holds; they must share it")
+            yield cls(folder, method, type(settings))
+
+    def _require_resumable(self, settings: Settings, manifest: Mapping[str, Any]) -> None:
+        differences = conflicts(self.settings, settings)
+        nouns = {"data": "data was", "experts": "experts were", "custom": "custom code was"}
+        for key, noun in nouns.items():
+            if (before := self.manifest.get(key, manifest[key])) != manifest[key]:
+                differences.append(f"the {noun} {before}, not {manifest[key]}")
+        if differences and self.steps():
+            raise UserError(f"cannot resume {self.folder}: {'; '.join(differences)}")
+
+    def steps(self) -> list[int]:
+        """The steps that have a checkpoint, oldest first."""
+        names = (path.name for path in (self.folder / "checkpoints").glob("*"))
+        return sorted(
+            int(m[1]) for name in names if (m := re.fullmatch(r"step-(\d{8,})\.npz", name))
+        )
+
+    def checkpoint(self, step: int) -> Path:
+        return self.folder / "checkpoints" / f"step-{step:08d}.npz"
+
+    def save(self, step: int, variables: Mapping[str, Any]) -> None:
+        try:
+            weight_files.save(self.checkpoint(step), variables)
+        except OSError as error:
+            raise Failure(
+                f"{self.checkpoint(step)} could not be written: {error.strerror}. The earlier "
+                "checkpoints are whole; mend that, and rerun the command to resume."
+            ) from None
+        # Any later ones are damaged, and must not push good ones out.
+        for old in [x for x in self.steps() if x <= step][:-_KEPT_CHECKPOINTS]:
+            self.checkpoint(old).unlink()
+
+    def restore(self, variables: Mapping[str, Any]) -> int:
+        """Load the newest checkpoint that is whole, and return its step."""
+        if not (steps := self.steps()):
+            raise UserError(f"{self.folder} has no checkpoint yet")
+        while True:
+            step = steps.pop()
+            try:
+                weight_files.load(self.checkpoint(step), variables)
+                return step
+            except UserError as error:
+                if not steps:
+                    raise
+                print(f"warning: {error}. Falling back to step {steps[-1]}.", file=sys.stderr)
+
+    def provenance(self, step: int) -> dict[str, Any]:
+        """What an export records about where it came from."""
+        kept = {key: value for key, value in self.manifest.items() if key != "id"}
+        return {"run": self.manifest["id"], "step": step, **kept}
