@@ -17,11 +17,12 @@ setup(
     ],
     # One level down, so that installing never claims the names `data` and `experiments`.
     package_dir={"face_data": "data/face_data", "face_eval": "experiments/face_eval"},
-    package_data={"": ["weights/*", "*.flags", "templates/*"]},
+    package_data={"": ["weights/*", "*.flags", "templates/*", "*.csv", "py.typed", "demo.jpg"]},
     include_package_data=False,
     # .ci/run installs each lower bound exactly, so each must be a version that exists.
     install_requires=[
         "absl-py>=2.1",
+        "ai-edge-litert>=2.1",
         "array-record>=0.8.1; platform_system != 'Windows'",
         "av>=17",
         "filelock>=3.15.4",
@@ -34,8 +35,8 @@ setup(
         "mtcnn==1.0.0",  # Its networks and weight files are used directly.
         "numpy>=2.2,<2.6",  # TensorFlow 2.22 cannot be imported with NumPy 2.6.
         "opencv-python-headless>=4.11.0.86",
+        "pi-heif>=1.1",
         "pillow>=11.3",
-        "pillow-heif>=1.1",
         "scikit-learn>=1.5",
         "scipy>=1.14.1",
         "tensorboard>=2.22",
@@ -44,7 +45,7 @@ setup(
         "tqdm>=4.66",
     ],
     extras_require={
-        "train": ["face_recognition_models==0.3.0"],
+        "train": ["face_recognition_models==0.3.0", "onnx>=1.17"],
         "mediapipe": ["mediapipe>=0.10.31"],
         "torch": ["torch==2.13.0"],  # Only for the test that proves our Light CNN against it.
         "cuda": ["tensorflow[and-cuda]"],
@@ -54,6 +55,7 @@ setup(
             "hypothesis",
             "import-linter>=2.18",
             "mypy",
+            "pillow-heif",  # To write HEIC files.
             "pytest",
             "pytest-xdist",
             "ruff",

@@ -10,6 +10,7 @@ from __future__ import annotations
 import numpy as np
 import tensorflow as tf
 
+from began_slerp.networks import SIDE
 from face_data.datasets import celeba
 from face_data.faces import alignment
 from face_data.faces.alignment import FACE_SIDE
@@ -27,11 +28,11 @@ def of_faces(faces: Faces, crop: str) -> tf.Tensor:
     """Aligned faces -> (n, 64, 64, 3) in [-1, 1], framed as `crop` says."""
     signed = image_ops.to_signed(faces.pixels)
     if crop == "aligned":
-        return image_ops.halve(signed)
+        return image_ops.shrink(signed, SIDE)
     shift = alignment.eye_shift(faces.yaw_degrees, tf)
     xy = _EYES + (_PIXELS - _CELEBA_EYES) * _CELEBA_STEP if crop == "celeba" else _PIXELS
     shifted = shift[:, None, None, None] * [1.0, 0.0] + xy.astype(np.float32)
-    return image_ops.halve(image_ops.sample(signed, shifted))
+    return image_ops.shrink(image_ops.sample(signed, shifted), SIDE)
 
 
 def of_training_faces(faces: Faces, crop: str) -> tf.Tensor:

@@ -12,7 +12,7 @@ from began_slerp.settings import FITS
 from face_core.flags import SettingFlags
 from face_core.settings import AUTO
 from face_data.base import cli, quiet_import
-from frontalize import batch, demo
+from frontalize import demo, records
 
 flags.DEFINE_string("output_dir", "out", "Where the pictures and results.jsonl go. Default: out.")
 flags.DEFINE_string("workdir", None, "A run to use in place of the shipped model.")
@@ -32,8 +32,8 @@ def main(arguments: list[str]) -> int:
 
     networks, _ = loading.load(workdir, AUTO)
     interpolator = strips.interpolator(Pipeline(networks, how), FLAGS.frames)
-    paths = paths or [demo.write_photo(interpolator, output_dir)]
-    return batch.summarise(strips.draw(paths, output_dir, interpolator), output_dir)
+    paths = paths or [demo.write_photo(output_dir)]
+    return records.summarise(strips.draw(paths, output_dir, interpolator), output_dir)
 
 
 if __name__ == "__main__":

@@ -11,8 +11,8 @@ METHOD = "began_slerp"
 
 @dataclass(frozen=True)
 class Settings(LoopSettings):
-    channels: int = setting(128, "n, the convolutions' width.", low=1)
-    latent_size: int = setting(64, "N_z.", low=2)
+    channels: int = setting(128, "n, the convolutions' width.", low=1, high=1024)
+    latent_size: int = setting(64, "N_z.", low=2, high=4096)
     growing_encoder: bool = setting(True, "D's encoder widens from n to 4n.")
     skip_connections: bool = setting(False, "Feed the first 8 x 8 map to each larger size.")
     vanishing_steps: int = setting(0, "Steps over which residuals fade; BEGAN's is 16000.")

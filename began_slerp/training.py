@@ -16,7 +16,7 @@ from face_core.training import loop
 from face_core.training.runs import Run
 from face_core.training.validation import Validation
 from face_data.base.errors import UserError
-from face_data.prepared import splits
+from face_data.prepared import seen, splits
 from face_data.prepared.corpus import Corpus
 from face_data.sampling.unpaired import FaceSampler
 
@@ -35,7 +35,10 @@ def train(
     batches = functools.partial(training.batches, settings.batch_size, settings.seed)
     cluster, record = cluster or Cluster(), (corpus.fingerprints, training.people())
     keras.utils.set_random_seed(settings.seed)
-    with cluster.watched(), Run.start(workdir, METHOD, settings, *record, (), cluster) as run:
+    started = Run.start(
+        workdir, METHOD, settings, *record, (), cluster, None, seen.hashes(corpus, kept)
+    )
+    with cluster.watched(), started as run:
         with cluster.strategy.scope():
             model = Began(settings)
         return loop.train(run, model, batches, lambda: validation.validate(model, faces), cluster)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from face_core.nn.devices import compiled, on_gpu
+from face_core.nn.devices import compiled, on_gpu, unused_gpu
 from face_data.base.errors import Failure, UserError
 
 _GPU_STEPS_PER_CALL = 10
@@ -37,6 +37,8 @@ class Cluster:
         cards = tf.config.list_physical_devices("GPU")
         if cards and devices > len(cards):
             raise UserError(f"--devices is {devices}, and this machine has {len(cards)} GPUs")
+        if devices > 1 and (reason := unused_gpu()):
+            raise UserError(f"--devices is {devices}, but {reason}")
         if cards:
             tf.config.set_visible_devices(cards[:devices], "GPU")
         if multi_worker:
@@ -54,6 +56,16 @@ class Cluster:
             device.name for device in tf.config.list_logical_devices("GPU" if cards else "CPU")
         ]
         return cls(tf.distribute.MirroredStrategy(names))
+
+    def describe(self) -> str:
+        """Where training computes."""
+        names = (
+            tf.config.experimental.get_device_details(x).get("device_name", x.name)
+            for x in tf.config.get_visible_devices("GPU")
+        )
+        text = f"Training on {', '.join(names) or 'the CPU'}"
+        text += f", as {self.replicas} replicas" if self.replicas > 1 else ""
+        return f"{text}: {reason}." if (reason := unused_gpu()) else f"{text}."
 
     def require_even_shares(self, batch_size: int) -> None:
         if batch_size % self.replicas:
@@ -89,9 +101,11 @@ class Cluster:
 
     @contextlib.contextmanager
     def watched(self) -> Iterator[None]:
-        """Turns the loss of a worker into a plain message."""
+        """Turns the loss of a worker, or a want of memory, into a plain message."""
         try:
             yield
+        except (tf.errors.ResourceExhaustedError, MemoryError):
+            raise Failure("memory ran out; use a smaller --batch_size or network") from None
         except _LOST_CONTACT:
             if not self.has_peers:
                 raise

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,28 +11,31 @@ import numpy as np
 import tensorflow as tf
 
 from face_core import write_errors
+from face_core.nn import litert_converter
 from face_core.nn.precision import resolve_precision, to_float32
 from face_core.settings import BFLOAT16, FLOAT32
 from face_data.base import storage, weight_files
 from face_data.base.errors import UserError
-from face_data.faces.alignment import FACE_SIDE
+from face_data.faces.alignment import FACE_SIDE, HEAD_SIDE
+from face_data.faces.model import HeadModel, Model
 
 FORMAT = storage.Format("an export", "export.json", 1)
+LITERT_FILE = "model.tflite"
 
-# (n, 128, 128, 3) uint8 aligned faces and their (n,) signed yaws -> frontal faces like them.
+# `FaceModel` and `HeadModel`, on tensors.
 Frontalize = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]
-Model = Callable[[np.ndarray, np.ndarray], np.ndarray]  # The same, on arrays.
+FrontalizeHeads = Callable[[tf.Tensor, tf.Tensor], dict[str, tf.Tensor]]
 
-_SIGNATURES = {FLOAT32: "serving_default", BFLOAT16: "serving_bfloat16"}
-_INPUTS = (
-    tf.TensorSpec((None, FACE_SIDE, FACE_SIDE, 3), tf.uint8, "faces"),
-    tf.TensorSpec((None,), tf.float32, "yaw_degrees"),
-)
+_FACE_SIGNATURES = {FLOAT32: "serving_default", BFLOAT16: "serving_bfloat16"}
+_HEAD_SIGNATURES = {FLOAT32: "serving_head", BFLOAT16: "serving_head_bfloat16"}
+_FACES = tf.TensorSpec((None, FACE_SIDE, FACE_SIDE, 3), tf.uint8, "faces")
+_HEADS = tf.TensorSpec((None, HEAD_SIDE, HEAD_SIDE, 4), tf.uint8, "heads")
+_YAWS = tf.TensorSpec((None,), tf.float32, "yaw_degrees")
 
 
-def live(frontalize: Frontalize) -> Model:
+def live(frontalize: Frontalize, heads: FrontalizeHeads | None = None) -> Model:
     """A model that runs as its export would, without being written."""
-    return _on_arrays(_serving(frontalize).get_concrete_function())
+    return _model(_functions(frontalize, heads, FLOAT32), FLOAT32)
 
 
 def save(
@@ -41,6 +43,9 @@ def save(
     networks: Sequence[keras.Model],
     folder: Path,
     provenance: Mapping[str, Any],
+    heads: FrontalizeHeads | None = None,
+    *,
+    litert: bool = False,
 ) -> None:
     """Write an export. It may replace an earlier export of the same run, and nothing else.
 
@@ -54,16 +59,21 @@ def save(
         )
     module = tf.Module()
     module.weights = [variable.value for variable in weight_files.by_path(*networks).values()]
-    signatures = {_SIGNATURES[BFLOAT16]: _serving(frontalize).get_concrete_function()}
+    narrow = _functions(frontalize, heads, BFLOAT16)
+    signatures = {name: function.get_concrete_function() for name, function in narrow.items()}
     to_float32(networks)
-    module.serve = signatures[_SIGNATURES[FLOAT32]] = _serving(frontalize)
+    signatures |= _functions(frontalize, heads, FLOAT32)
+    module.serve = signatures[_FACE_SIGNATURES[FLOAT32]]
     folder.mkdir(parents=True, exist_ok=True)
     with (
-        tempfile.TemporaryDirectory(prefix=".export-", dir=folder) as scratch,
+        storage.exclusive(folder),
+        storage.scratch(folder) as scratch,
         write_errors.writing(folder),
     ):
         new = Path(scratch, "new")
         tf.saved_model.save(module, str(new), signatures)
+        if litert:
+            (new / LITERT_FILE).write_bytes(to_litert(frontalize, heads))
         FORMAT.write(new, provenance)
         for part in sorted(new.iterdir(), key=lambda path: path.name != FORMAT.manifest):
             if part.is_dir() and (folder / part.name).exists():
@@ -71,14 +81,28 @@ def save(
             part.replace(folder / part.name)
 
 
+def to_litert(frontalize: Frontalize, heads: FrontalizeHeads | None) -> bytes:
+    """A float32 LiteRT model for one picture at a time: a head if it can, and otherwise a face."""
+    function, pictures = [*_signatures(frontalize, heads, FLOAT32).values()][-1]
+    specs = [tf.TensorSpec((1, *x.shape[1:]), x.dtype, x.name) for x in (pictures, _YAWS)]
+    return litert_converter.convert(function, specs)
+
+
 def load(folder: Path, precision: str = FLOAT32) -> Model:
     """Open an export. It is a program: load only those that you trust."""
+    if (folder / "run.json").is_file():
+        raise UserError(
+            f"{folder} is a run; export it first, with python -m fi_gan.export --workdir={folder} "
+            "--output_dir=NEW_FOLDER, or began_slerp.export for BEGAN"
+        )
     FORMAT.read(folder)
     module = open_saved_model(folder)
-    name = _SIGNATURES[resolve_precision(precision)]
-    name = name if name in module.signatures else _SIGNATURES[FLOAT32]  # Only this is required.
-    # The signature does not own its variables, so the closure has to hold the module.
-    return _on_arrays(lambda **inputs: module.signatures[name](**inputs))
+    # A signature does not own its variables, so each closure has to hold the module.
+    functions = {
+        name: lambda name=name, **inputs: module.signatures[name](**inputs)
+        for name in module.signatures
+    }
+    return _model(functions, resolve_precision(precision))
 
 
 def open_saved_model(folder: Path) -> Any:
@@ -93,16 +117,37 @@ def _named(provenance: Mapping[str, Any]) -> str:
     return f"{provenance['method']} run {provenance['run'][:8]} at step {provenance['step']}"
 
 
-def _serving(frontalize: Frontalize) -> Any:
+def _signatures(
+    frontalize: Frontalize, heads: FrontalizeHeads | None, precision: str
+) -> dict[str, tuple[FrontalizeHeads, tf.TensorSpec]]:
+    """By name: each one's function, and the pictures that it takes."""
+
     def serve(faces: tf.Tensor, yaw_degrees: tf.Tensor) -> dict[str, tf.Tensor]:
         return {"frontal": frontalize(faces, yaw_degrees)}
 
-    return tf.function(serve, input_signature=_INPUTS, autograph=False)
+    faces: dict[str, Any] = {_FACE_SIGNATURES[precision]: (serve, _FACES)}
+    return faces | ({_HEAD_SIGNATURES[precision]: (heads, _HEADS)} if heads else {})
 
 
-def _on_arrays(signature: Callable[..., Mapping[str, tf.Tensor]]) -> Model:
-    def model(faces: np.ndarray, yaw_degrees: np.ndarray) -> np.ndarray:
-        yaws = tf.constant(yaw_degrees, tf.float32)
-        return signature(faces=tf.constant(faces), yaw_degrees=yaws)["frontal"].numpy()
+def _functions(
+    frontalize: Frontalize, heads: FrontalizeHeads | None, precision: str
+) -> dict[str, Any]:
+    return {
+        name: tf.function(function, input_signature=(pictures, _YAWS), autograph=False)
+        for name, (function, pictures) in _signatures(frontalize, heads, precision).items()
+    }
 
-    return model
+
+def _model(functions: Mapping[str, Any], precision: str) -> Model:
+    def on_arrays(names: Mapping[str, str], spec: tf.TensorSpec) -> Any:
+        function = functions.get(names[precision], functions.get(names[FLOAT32]))
+
+        def run(pictures: np.ndarray, yaw_degrees: np.ndarray) -> dict[str, np.ndarray]:
+            yaws = tf.constant(yaw_degrees, tf.float32)
+            outputs = function(**{spec.name: tf.constant(pictures)}, yaw_degrees=yaws)
+            return {name: output.numpy() for name, output in outputs.items()}
+
+        return run if function else None
+
+    faces, heads = on_arrays(_FACE_SIGNATURES, _FACES), on_arrays(_HEAD_SIGNATURES, _HEADS)
+    return Model(lambda *inputs: faces(*inputs)["frontal"], heads and HeadModel(heads))

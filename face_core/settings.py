@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -18,7 +17,7 @@ def setting(
     text: str,
     *,
     low: float = 0,
-    high: float = math.inf,
+    high: float = 1e12,
     choices: Sequence[str] = (),
     free: bool = False,
     listed: bool = True,
@@ -44,7 +43,9 @@ class Checked:
                 )
             if not isinstance(value, str) and not rule["low"] <= value <= rule["high"]:
                 limit = (
-                    f"at most {rule['high']}" if value > rule["high"] else f"at least {rule['low']}"
+                    f"at most {rule['high']:.10g}"
+                    if value > rule["high"]
+                    else f"at least {rule['low']}"
                 )
                 raise UserError(f"{field.name} is {value}; it must be {limit}")
 
@@ -54,7 +55,7 @@ class LoopSettings(Checked):
     """A run that was stored before a field existed takes its default, so defaults never change."""
 
     steps: int = setting(100_000, "Train until this step.", free=True)
-    batch_size: int = setting(12, "Examples in a step.", low=2)
+    batch_size: int = setting(12, "Examples in a step.", low=2, high=4096)
     seed: int = setting(0, "Decides the first weights and every batch.", high=2**32 - 1)
     precision: str = setting(FLOAT32, "Arithmetic in the networks.", choices=PRECISIONS, free=True)
     validation_share: float = setting(0.05, "Share of people held out for validation.", high=0.5)

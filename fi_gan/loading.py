@@ -13,15 +13,20 @@ from face_core import exports
 from face_core.nn.optimizers import ema_path
 from face_core.nn.precision import dtype_policy
 from face_core.settings import BFLOAT16, FLOAT32
+from face_core.training import runs
 from face_core.training.runs import Run
 from face_data.base import weight_files
 from face_data.base.errors import UserError
+from face_data.faces.model import Model
 from fi_gan.model import RECIPES, FiGan
 from fi_gan.paper import yaw_flip
 from fi_gan.recipe import Recipe
-from fi_gan.settings import METHOD, Settings
+from fi_gan.settings import FORMAT1_WARP, METHOD, Settings
+from fi_gan.warp.format1 import FaceWarpGenerator
+from fi_gan.warp.generator import WarpGenerator
+from fi_gan.warp.serving import frontalize_heads
+from frontalize.models import WEIGHTS
 
-WEIGHTS = Path(__file__).parent / "weights" / "warp.npz"  # See docs/model-cards.md.
 SHIPPED = "shipped"  # Its name in flags.
 
 
@@ -68,22 +73,15 @@ def experts_of(provenance: dict[str, Any]) -> list[str]:
     )
 
 
-def live(network: keras.Model) -> exports.Model:
-    return exports.live(functools.partial(yaw_flip.frontalize, network))
-
-
-def shipped(precision: str = FLOAT32) -> tuple[exports.Model, dict[str, Any]]:
-    """The package's own model, ready to run, and its record."""
-    network, provenance = load(None, precision)
-    network.trainable = False
-    return live(network), provenance
+def live(network: keras.Model) -> Model:
+    return exports.live(functools.partial(yaw_flip.frontalize, network), head_function(network))
 
 
 def export(workdir: Path | None, output: Path, recipe: type[Recipe] | None = None) -> int:
     """Export what `load` gives, and return the step that it was trained to."""
     network, provenance = load(workdir, BFLOAT16, recipe)
     frontalize = functools.partial(yaw_flip.frontalize, network)
-    exports.save(frontalize, [network], output, provenance)
+    exports.save(frontalize, [network], output, provenance, head_function(network), litert=True)
     return int(provenance["step"])
 
 
@@ -94,6 +92,7 @@ def record_of(source: Path | None) -> dict[str, Any]:
         return Run(weights, METHOD, Settings).manifest
     try:
         record: dict[str, Any] = json.loads(weights.with_suffix(".json").read_bytes())
+        record = record if "custom" in record else runs.from_version_1(record)
         Settings(**record["settings"])
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise UserError(
@@ -106,6 +105,9 @@ def _generator(
     source: Path, record: dict[str, Any], precision: str, recipe: type[Recipe] | None
 ) -> keras.Model:
     settings = Settings(**record["settings"])
+    if settings.generator == FORMAT1_WARP:
+        with dtype_policy(precision):
+            return FaceWarpGenerator(settings.width, settings.gate)
     recipe = recipe or RECIPES[settings.generator]
     trained = record.get("custom", {}).get("generator")
     if trained and trained != recipe.build_generator.__qualname__:
@@ -115,3 +117,10 @@ def _generator(
         )
     with dtype_policy(precision):
         return recipe.build_generator(settings)
+
+
+def head_function(network: keras.Model) -> exports.FrontalizeHeads | None:
+    """None for a generator that takes only faces."""
+    if isinstance(network, WarpGenerator):
+        return functools.partial(frontalize_heads, network)
+    return None

@@ -12,6 +12,7 @@ from face_core.nn.precision import dtype_policy
 from face_core.recognisers.experts import Expert
 from face_core.training.model import Gan, Logs
 from face_data.base import weight_files
+from face_data.base.errors import UserError
 from fi_gan.paper import yaw_flip
 from fi_gan.paper.recipe import PaperRecipe
 from fi_gan.recipe import Recipe
@@ -30,6 +31,8 @@ class FiGan(Gan):
     ) -> None:
         super().__init__(name="fi_gan")
         self.settings = s = settings
+        if s.generator not in RECIPES:
+            raise UserError(f"the generator {s.generator} can be loaded, but not trained")
         with dtype_policy(s.precision):
             self.recipe = (recipe or RECIPES[s.generator])(s, expert)
         self.generator, self.auxiliary = self.recipe.generator, self.recipe.auxiliary
@@ -59,8 +62,9 @@ class FiGan(Gan):
         norms = {
             "g": self.g_optimizer.descend(tape, losses.generator),
             "d_i": self.d_i_optimizer.descend(tape, losses.image_discriminator),
-            "d_f": self.d_f_optimizer.descend(tape, losses.feature_discriminator),
         }
+        if losses.feature_discriminator is not None:
+            norms["d_f"] = self.d_f_optimizer.descend(tape, losses.feature_discriminator)
         for name, loss in losses.auxiliary.items():
             norms[name] = self.auxiliary_optimizers[name].descend(tape, loss)
         terms = losses.terms | {"total": losses.generator}

@@ -11,7 +11,7 @@ import keras
 import tensorflow as tf
 
 from face_core.recognisers import experts
-from face_core.recognisers.experts import Expert
+from face_core.recognisers.experts import Expert, Experts, FramedExpert
 from face_core.training.model import Logs
 from face_data.pairs import PairSampler
 from face_data.prepared.corpus import Corpus
@@ -26,7 +26,7 @@ class Losses:
 
     generator: tf.Tensor
     image_discriminator: tf.Tensor
-    feature_discriminator: tf.Tensor
+    feature_discriminator: tf.Tensor | None  # None if D_f takes no part.
     terms: Logs  # The unweighted parts, which are logged as loss/NAME.
     auxiliary: dict[str, tf.Tensor] = field(default_factory=dict)  # By the network's name.
 
@@ -38,12 +38,12 @@ class Losses:
 
 class Recipe(abc.ABC):
     def __init__(self, settings: Settings, expert: Expert | None = None) -> None:
-        """Build the networks. `expert` replaces the settings' one."""
+        """Build the networks. `expert` replaces the settings' ones."""
         self.settings = settings
+        self.experts = self.load_experts() if expert is None else Experts([FramedExpert(expert)])
         self.generator = self.build_generator(settings)
         self.image_discriminator = self.build_image_discriminator()
         self.feature_discriminator = self.build_feature_discriminator()
-        self.expert = self.load_expert() if expert is None else expert
         self.auxiliary = self.build_auxiliary()
 
     @staticmethod
@@ -62,8 +62,8 @@ class Recipe(abc.ABC):
     def build_feature_discriminator(self) -> keras.Model:
         """D_f, built."""
 
-    def load_expert(self) -> Expert | None:
-        return experts.load(self.settings.used_expert)
+    def load_experts(self) -> Experts:
+        return experts.load(self.settings.used_expert, pixels=self.settings.expert_pixels)
 
     def build_auxiliary(self) -> list[keras.Model]:
         """Any further networks. Each gets an optimizer, and a place in the checkpoints."""

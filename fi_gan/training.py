@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import sys
 from pathlib import Path
+from typing import Any
 
 import keras
 
@@ -15,7 +17,8 @@ from face_core.training.runs import Run
 from face_core.training.validation import Validation
 from face_data import pairs
 from face_data.base.errors import UserError
-from face_data.prepared import splits
+from face_data.heads.labels import FRONTAL_DEGREES
+from face_data.prepared import seen, splits
 from face_data.prepared.corpus import Corpus
 from fi_gan import fine_tuning, loading
 from fi_gan.model import RECIPES, FiGan
@@ -38,8 +41,8 @@ def train(
 
     `recipe` replaces the preset's networks, batches or losses, and `model_class` the step.
     """
+    fine_tuning.require_resumable(workdir)
     cluster, (training, held_out) = cluster or Cluster(), samplers(settings, corpus)
-    recipe = recipe or RECIPES[settings.generator]
     keras.utils.set_random_seed(settings.seed)
     with cluster.watched():
         with cluster.strategy.scope():
@@ -48,9 +51,14 @@ def train(
         parent = fine_tuning.inherit(model, workdir)
         people = sorted({*training.people(), *parent.get("people", ())})
         used = sorted({*used, *loading.experts_of(parent)})
+        recipe = type(model.recipe)
         custom = loading.custom_code(settings, recipe, model_class)
         record = corpus.fingerprints, people, used
-        with Run.start(workdir, METHOD, settings, *record, cluster, custom) as run:
+        pictures = itertools.chain(
+            seen.hashes(corpus, training.indices), parent.get("pictures", ())
+        )
+        with Run.start(workdir, METHOD, settings, *record, cluster, custom, pictures) as run:
+            held_out = _unseen(corpus, held_out, parent)
             validator = Validator(training, held_out, settings.synthetic_share)
             frontalize = loading.live(model.inference_generator())
 
@@ -60,6 +68,20 @@ def train(
 
             stream = recipe.batches(settings, corpus, training)
             return loop.train(run, model, stream, validate, cluster)
+
+
+def _unseen(
+    corpus: Corpus, held_out: pairs.PairSampler, parent: dict[str, Any]
+) -> pairs.PairSampler:
+    """Without the people whom a fine-tuned model's parent was trained on."""
+    if not (familiar := seen.Seen(parent).rows(corpus, held_out.indices) if parent else set()):
+        return held_out
+    rest = pairs.PairSampler(corpus, [x for x in held_out.indices if x not in familiar])
+    if not len(rest):
+        print(
+            "The parent has seen every validation person, so the scores flatter.", file=sys.stderr
+        )
+    return rest if len(rest) else held_out
 
 
 def batches(settings: Settings, corpus: Corpus, sampler: pairs.PairSampler) -> Batches:
@@ -74,7 +96,7 @@ def samplers(settings: Settings, corpus: Corpus) -> tuple[pairs.PairSampler, pai
     if not len(training):
         raise UserError(
             "the data gives no training pairs: it needs a studio set with frontal shots, or "
-            f"photos within {pairs.FRONTAL_DEGREES} degrees of frontal"
+            f"photos within {FRONTAL_DEGREES} degrees of frontal"
         )
     if not len(held_out):
         print("No pairs are held out, so validation uses training people.", file=sys.stderr)

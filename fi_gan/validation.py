@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from face_core.exports import Model
 from face_core.training.validation import Validation, diversity, grid, pixel_error
+from face_data.faces.model import Model
 from face_data.pairs import Pairs, PairSampler
 
 _BATCH, _MAX_BATCHES, _SHOWN = 16, 16, 6

@@ -1,11 +1,23 @@
-"""Turn a photo of a turned head into a frontal face.
+"""Turn a photo of a turned head into a frontal portrait.
 
 import frontalize
 frontalizer = frontalize.load()
-frontalizer("profile.jpg").save("frontal.png")
+frontalizer("profile.jpg").save_portrait("portrait.png")
 """
 
 from face_data.base.errors import PictureError, UserError
-from frontalize.api import load, run
+from frontalize.api import load, per_person, run
+from frontalize.pipeline import Frontalizer
+from frontalize.portrait import Source
+from frontalize.results import Result
 
-__all__ = ["PictureError", "UserError", "load", "run"]
+__all__ = [
+    "Frontalizer",
+    "PictureError",
+    "Result",
+    "Source",
+    "UserError",
+    "load",
+    "per_person",
+    "run",
+]

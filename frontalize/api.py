@@ -1,17 +1,19 @@
-"""The Python interface. TensorFlow is imported only when a model is loaded."""
+"""The Python interface."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from face_data.faces.pose import Pose
-from frontalize import models
-from frontalize.batch import Job, Record
+from frontalize import models, sheets
+from frontalize.batch import Job, Style
 from frontalize.inputs import InputOptions
-from frontalize.pipeline import Frontalizer, Result
-from frontalize.sheets import Sheets
+from frontalize.picture_options import PictureOptions
+from frontalize.pipeline import Frontalizer
+from frontalize.records import Record
+from frontalize.results import Result
 
 PathLike = str | os.PathLike[str]
 
@@ -20,8 +22,10 @@ def load(
     model: PathLike | None = None, *, pose: Pose | None = None, precision: str = models.AUTO
 ) -> Frontalizer:
     """A frontalizer with the shipped model, or with the export in the folder `model`."""
-    network, batch_size = models.load(None if model is None else Path(model), precision)
-    return Frontalizer(network, pose, batch_size=batch_size)
+    network, batch_size, fingerprint = models.load(
+        None if model is None else Path(model), precision
+    )
+    return Frontalizer(network, pose, None, batch_size, fingerprint, checked=True)
 
 
 def run(
@@ -29,32 +33,51 @@ def run(
     output_dir: PathLike,
     *,
     frontalizer: Frontalizer | None = None,
+    crop: str | None = None,
+    size: int | None = None,
+    background: str | Sequence[int] | None = None,
     sheet: bool = False,
+    sheet_mask: bool = False,
     all_faces: bool = False,
     aligned: bool = False,
     landmarks: PathLike | None = None,
     every_seconds: float = 1,
+    per_person: bool = False,
+    same_person: bool = False,
+    recogniser: PathLike | None = None,
 ) -> list[Record]:
     """Frontalize photos, folders and videos into `output_dir`, as the command does.
 
-    Returns the lines of its results.jsonl. A photo that fails is reported, and the rest go on.
+    Returns this call's lines of results.jsonl. A photo that fails is reported, and the rest go on.
     """
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
+    pictures = PictureOptions(crop, size, background, sheet, sheet_mask)
+    listed = Path(landmarks) if landmarks else None
+    joiner = models.recogniser(os.fspath(recogniser)) if recogniser else None
     options = InputOptions(
-        all_faces, aligned, Path(landmarks) if landmarks else None, every_seconds
+        all_faces, aligned, listed, every_seconds, per_person, same_person, joiner
     )
     job = Job(map(Path, given), Path(output_dir), options)
-    return list(records(job, frontalizer or load(), sheet))
+    return list(records(job, frontalizer or load(), pictures))
 
 
-def records(job: Job, frontalizer: Frontalizer, sheet: bool) -> Iterator[Record]:
-    """Do a job, keeping nothing of it in memory."""
-    sheets = Sheets(job.folder)
+def per_person(
+    video: PathLike, *, frontalizer: Frontalizer | None = None, recogniser: PathLike | None = None
+) -> Iterator[Result]:
+    """A result for each track in a video. With a `recogniser`, one person's tracks are joined."""
+    from frontalize import people  # It imports SciPy, which takes as long as a portrait.
 
-    def write(source: Path, target: Path, result: Result) -> None:
-        job.folder.write(target, result.frontal)
-        if sheet:
-            sheets.add(source.name, result)
+    joiner = models.recogniser(os.fspath(recogniser)) if recogniser else None
+    return people.in_video(frontalizer or load(), Path(video), joiner)
 
-    yield from job.run(frontalizer, write)
-    sheets.flush()
+
+def records(job: Job, frontalizer: Frontalizer, pictures: PictureOptions) -> Iterator[Record]:
+    """Do a job, keeping none of its pictures in memory."""
+    portraits = pictures.writes_portraits(frontalizer.makes_portraits)
+    sheet = sheets.Sheets(job.folder, pictures.behind if portraits else None, pictures.sheet_mask)
+    watch = sheet.add if pictures.sheet or pictures.sheet_mask else None
+    options = portraits, pictures.size, pictures.behind
+    style = Style("frontal", options, pictures.render, watch, sheet.remove_earlier)
+    with job.started(frontalizer, style) as run:
+        yield from run
+        sheet.flush()

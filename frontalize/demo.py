@@ -6,10 +6,10 @@ from pathlib import Path
 
 from face_data.base import cli
 from face_data.base.errors import UserError
+from face_data.media import images
 from frontalize.outputs import OutputFolder
-from frontalize.pipeline import Frontalizer
 
-_DEMO_DEGREES = 45
+PHOTO, DEGREES = Path(__file__).with_name("demo.jpg"), 40  # From `experiments/ship_sample.py`.
 
 
 def paths_or_demo(arguments: list[str], demo: bool) -> list[Path]:
@@ -19,14 +19,8 @@ def paths_or_demo(arguments: list[str], demo: bool) -> list[Path]:
     return [cli.path(argument) for argument in arguments]
 
 
-def write_photo(frontalizer: Frontalizer, output_dir: Path) -> Path:
-    from face_data import sample_portrait  # It imports TensorFlow.
-
-    folder = OutputFolder(output_dir, [])
-    path = folder.claim(Path("demo_input", "synthetic_turn"))
-    folder.write(
-        path,
-        sample_portrait.turned(frontalizer.finder(sample_portrait.photo()).crop, _DEMO_DEGREES),
-    )
-    print(f"The input is a portrait, turned synthetically by {_DEMO_DEGREES} degrees: {path}")
+def write_photo(output_dir: Path) -> Path:
+    folder = OutputFolder(output_dir)
+    folder.write(path := folder.claim(Path("demo_input", "synthetic_turn")), images.read(PHOTO))
+    print(f"The input is a portrait, turned on its own depth map by {DEGREES} degrees: {path}")
     return path

@@ -5,10 +5,10 @@ from __future__ import annotations
 import itertools
 import math
 import os
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,80 +17,51 @@ from PIL import Image
 from face_data.base import parallel
 from face_data.base.errors import PictureError, UserError
 from face_data.faces import AlignedFace, FaceFinder, alignment
-from face_data.faces.finder import require_face
-from face_data.faces.pose import LABELS, NETWORK, Pose
-from face_data.media import images, videos
+from face_data.faces.model import FaceModel, HeadModel
+from face_data.faces.pose import LABELS, NETWORK, Pose, require_plausible
+from face_data.media import images
 from face_data.media.images import Photo
+from frontalize import portrait
+from frontalize.fusion import Views
+from frontalize.portrait import Portrait
+from frontalize.quality import Evidence
+from frontalize.requests import Request, Sighting
+from frontalize.results import Result
 from frontalize.warnings import warnings_for
 
-# (n, 128, 128, 3) uint8 aligned faces and their (n,) signed yaws -> frontal faces like them.
-Model = Callable[[np.ndarray, np.ndarray], np.ndarray]
-
-
-@dataclass(frozen=True)
-class Request:
-    """What to do with one picture."""
-
-    photo: Photo | PictureError  # An error is passed on, in its place among the outcomes.
-    points: ArrayLike = ()
-    yaw_degrees: float = math.nan  # If given, it replaces any estimate.
-    aligned: bool = False
-    all_faces: bool = False
-    centred: bool = False  # The picture is a data set's, with its person near the middle.
-    time_seconds: float | None = None
-    number: int = 0  # The caller's, to know the outcome by.
-
-    def frames(self, every_seconds: float) -> Iterator[Request]:
-        """If its photo is a video's path: a request for each sampled frame."""
-        path = Path(str(self.photo))
-        try:
-            for seconds, frame in videos.frames(path, every_seconds):
-                yield replace(self, photo=frame, time_seconds=seconds)
-        except PictureError as error:
-            yield replace(self, photo=PictureError(error.status, error.cause, str(path)))
-
-
-@dataclass(frozen=True)
-class Result:
-    frontal: np.ndarray  # (128, 128, 3) uint8 RGB.
-    aligned: np.ndarray  # The face that the model was given, likewise.
-    yaw_degrees: float  # That the model was given: positive to the picture's right.
-    box: tuple[int, int, int, int]  # Left, top, right, bottom, in the upright photo's pixels.
-    pitch_degrees: float  # Positive upwards.
-    warnings: tuple[str, ...]  # Reasons not to trust it: keys of `warnings.EXPLANATIONS`.
-    time_seconds: float | None  # In a video.
-    yaw_source: str  # network, six_point or labels.
-    face: AlignedFace = field(repr=False)  # As it was found, with the landmark network's yaw.
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the frontal face, in the format that the suffix names."""
-        Image.fromarray(self.frontal).save(path)
-
-
 Outcome = list[Result] | PictureError  # Of one request.
+FACELESS = "no_face", "implausible"  # A video's frame that fails so is passed over.
 
 
-class _Input(NamedTuple):
-    face: AlignedFace
-    yaw_degrees: float
-    yaw_source: str
-
-
-_Found = tuple[Request, list[_Input] | PictureError]
+Found = tuple[Request, list[Sighting] | PictureError]
 
 
 class Frontalizer:
-    """Photos are paths, Pillow images or (height, width, 3) uint8 RGB arrays."""
+    """Photos are paths, bytes, file objects, Pillow images or (height, width, 3) uint8 RGB arrays.
+
+    One frontalizer may serve many threads.
+    """
 
     def __init__(
         self,
-        model: Model,
+        model: FaceModel | HeadModel,
         pose: Pose | None = None,
         finder: FaceFinder | None = None,
         batch_size: int = 16,
+        fingerprint: str = "",
+        checked: bool = False,
     ) -> None:
+        """A batch passes over what a model with the same `fingerprint` has done.
+
+        If it is `checked`, a given yaw must fit the face, and a portrait must hold a frontal face.
+        """
+        self._checked = checked
         self.model, self.pose, self.finder = model, pose or Pose(), finder or FaceFinder()
-        self._batch_size = batch_size
+        self.fingerprint, self._batch_size = fingerprint or uuid.uuid4().hex, batch_size
+
+    @property
+    def makes_portraits(self) -> bool:
+        return isinstance(self.model, HeadModel)
 
     def __call__(
         self,
@@ -106,16 +77,30 @@ class Frontalizer:
         """
         if aligned and np.size(landmarks):
             raise UserError("give landmarks or aligned, not both")
-        return self.process(Request(photo, landmarks, yaw_degrees, aligned))[0]
+        return self.process(Request(images.rereadable(photo), landmarks, yaw_degrees, aligned))[0]
 
     def all_faces(self, photo: Photo) -> list[Result]:
         """The same for each face, largest first."""
-        return self.process(Request(photo, all_faces=True))
+        return self.process(Request(images.rereadable(photo), all_faces=True))
 
     def many(self, photos: Iterable[Photo]) -> Iterator[Result | PictureError]:
         """Many photos' largest faces, faster, in order. A photo that fails gives its error."""
-        for _, outcome in self.stream(map(Request, photos)):
+        for _, outcome in self.stream(Request(images.rereadable(x)) for x in _each(photos)):
             yield outcome if isinstance(outcome, PictureError) else outcome[0]
+
+    def fuse(self, photos: Iterable[Photo]) -> Result:
+        """One result from several photos of one person. Photos that fail are passed over."""
+        views, failure = Views(), PictureError("missing", "no photos were given")
+        requests = (Request(images.rereadable(x), number=i) for i, x in enumerate(_each(photos)))
+        for _, found in self.find(requests):
+            if isinstance(found, PictureError):
+                failure = found
+            else:
+                views.add(found[0])
+                failure = implausible()
+        if result := views.fused(self.plausible_result):
+            return result
+        raise failure
 
     def video(
         self, path: str | os.PathLike[str], every_seconds: float = 1, *, all_faces: bool = False
@@ -125,14 +110,32 @@ class Frontalizer:
         for _, outcome in self.stream(frames):
             if isinstance(outcome, list):
                 yield from outcome
-            elif outcome.status != "no_face":
+            elif outcome.status not in FACELESS:
                 raise outcome
 
     def stream(self, requests: Iterable[Request]) -> Iterator[tuple[Request, Outcome]]:
         """Each request, less its pixels, with its outcome. Threads read a little ahead."""
-        found = parallel.ordered_map(self._find, requests)
+        if self._batch_size == 1:
+            yield from parallel.ordered_map(
+                lambda x: self._frontalize([self._find(x)])[0], requests
+            )
+            return
+        found = self.find(requests)
         while batch := list(itertools.islice(found, self._batch_size)):
             yield from self._frontalize(batch)
+
+    def find(self, requests: Iterable[Request]) -> Iterator[Found]:
+        """The first half of `stream`: the faces alone."""
+        return parallel.ordered_map(self._find, requests)
+
+    def results(self, sightings: Sequence[Sighting]) -> Iterator[Result]:
+        """The second half, without the check."""
+        for start in range(0, len(sightings), self._batch_size):
+            part = sightings[start : start + self._batch_size]
+            yield from map(_result, part, self._outputs(part))
+
+    def plausible_result(self, sighting: Sighting) -> Result | None:
+        return next(filter(self._plausible, self.results([sighting])), None)
 
     def batch(self, requests: Iterable[Request]) -> list[Outcome]:
         """The outcomes of a few requests, on the calling thread."""
@@ -145,56 +148,86 @@ class Frontalizer:
             raise outcome
         return outcome
 
-    def _find(self, request: Request) -> _Found:
+    def _find(self, request: Request) -> Found:
         photo = request.photo
+        request = replace(request, photo=str(photo) if isinstance(photo, str | os.PathLike) else "")
+        if isinstance(photo, PictureError):
+            return request, photo
         try:
-            if isinstance(photo, PictureError):
-                raise photo
-            if request.all_faces:
-                faces = self.finder.all_faces(images.read(photo))
-            elif request.aligned:
-                faces = [self.finder.as_aligned(images.read(photo))]
-            else:
-                faces = [self.finder(photo, centred=request.centred, points=request.points)]
-                if np.size(request.points):
-                    require_face(faces[0].confidence)
+            with images.room_for(photo):
+                return request, [self._sighting(x, request) for x in self._faces(photo, request)]
         except PictureError as error:
-            name = str(photo) if isinstance(photo, str | os.PathLike) else error.name
-            return replace(request, photo=""), PictureError(error.status, error.cause, name)
-        return replace(request, photo=""), [self._with_yaw(face, request) for face in faces]
+            return request, PictureError(error.status, error.cause, str(request.photo))
+        except MemoryError:
+            cause = "there is not enough memory for it"
+            return request, PictureError("too_large", cause, str(request.photo))
 
-    def _with_yaw(self, face: AlignedFace, request: Request) -> _Input:
+    def _faces(self, photo: Photo, request: Request) -> list[AlignedFace]:
+        if request.all_faces:
+            return self.finder.all_faces(images.read(photo))
+        if request.aligned:
+            return [self.finder.as_aligned(images.read(photo))]
+        return [self.finder(photo, centred=request.centred, points=request.points)]
+
+    def _sighting(self, face: AlignedFace, request: Request) -> Sighting:
+        yaw, source = face.yaw_degrees, NETWORK
         if not math.isnan(request.yaw_degrees):
-            return _Input(face, float(np.clip(request.yaw_degrees, -90, 90)), LABELS)
-        if not math.isnan(estimate := self.pose(face.crop)):
-            return _Input(face, estimate, self.pose.name)
-        return _Input(face, face.yaw_degrees, NETWORK)
+            yaw, source = float(np.clip(request.yaw_degrees, -90, 90)), LABELS
+            if self._checked:
+                require_plausible(yaw, face.yaw_degrees)
+        elif not math.isnan(estimate := self.pose(face.crop)):
+            yaw, source = estimate, self.pose.name
+        return Sighting(face, yaw, source, request.time_seconds, request.number)
 
-    def _frontalize(self, batch: list[_Found]) -> Iterator[tuple[Request, Outcome]]:
-        outputs = self._outputs([x for _, found in batch if isinstance(found, list) for x in found])
+    def _frontalize(self, batch: list[Found]) -> list[tuple[Request, Outcome]]:
+        results = self.results([x for _, found in batch if isinstance(found, list) for x in found])
+        outcomes: list[tuple[Request, Outcome]] = []
         for request, found in batch:
             if isinstance(found, PictureError):
-                yield request, found
+                outcomes.append((request, found))
             else:
-                yield request, [_result(given, next(outputs), request) for given in found]
+                kept = [x for x in itertools.islice(results, len(found)) if self._plausible(x)]
+                outcomes.append((request, kept or implausible(str(request.photo))))
+        return outcomes
 
-    def _outputs(self, inputs: list[_Input]) -> Iterator[np.ndarray]:
-        for start in range(0, len(inputs), self._batch_size):
-            part = inputs[start : start + self._batch_size]
-            aligned = np.stack([alignment.centre(x.face.crop) for x in part])
-            yield from self.model(aligned, np.array([x.yaw_degrees for x in part], np.float32))
+    def _plausible(self, result: Result) -> bool:
+        return not (self._checked and result.head) or self.finder.is_frontal_face(result.frontal)
+
+    def _outputs(self, inputs: Sequence[Sighting]) -> Iterable[np.ndarray | Portrait]:
+        yaws = np.array([x.yaw_degrees for x in inputs], np.float32)
+        if not isinstance(self.model, HeadModel):
+            return self.model(np.stack([alignment.centre(x.face.crop) for x in inputs]), yaws)
+        arounds = [x.face.surroundings for x in inputs if x.face.surroundings]
+        strengths = [portrait.strength(x.yaw_degrees, x.face.pitch_degrees) for x in inputs]
+        cut_for = (yaws * strengths).tolist()
+        heads = [x.head(yaw) for x, yaw in zip(arounds, cut_for, strict=True)]
+        return map(Portrait, arounds, cut_for, heads, self.model(np.stack(heads), yaws), strengths)
 
 
-def _result(given: _Input, frontal: np.ndarray, request: Request) -> Result:
-    face = given.face
+def _each(photos: Iterable[Photo]) -> Iterable[Photo]:
+    """One photo counts as a list of one, though its letters, lines or rows could be walked."""
+    is_one = isinstance(photos, str | os.PathLike | bytes | Image.Image) or hasattr(photos, "read")
+    return [photos] if is_one or getattr(photos, "ndim", 0) == 3 else photos  # type: ignore[list-item]
+
+
+def implausible(name: str | None = None) -> PictureError:
+    return PictureError("implausible", "the result holds no plausible frontal face", name)
+
+
+def _result(given: Sighting, output: np.ndarray | Portrait) -> Result:
+    head, frontal = (output, output.face()) if isinstance(output, Portrait) else (None, output)
+    evidence = Evidence.of(given, head)
     return Result(
         frontal,
-        alignment.centre(face.crop).copy(),
+        alignment.centre(given.face.crop).copy(),
         given.yaw_degrees,
-        face.box,
-        face.pitch_degrees,
-        warnings_for(replace(face, yaw_degrees=given.yaw_degrees)),
-        request.time_seconds,
+        given.face.box,
+        given.face.pitch_degrees,
+        warnings_for(evidence),
+        evidence.quality,
+        given.time_seconds,
         given.yaw_source,
-        face,
+        given.face,
+        head,
+        (given.number,),
     )

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import av
 import numpy as np
+import pi_heif
+import pillow_heif
 import pytest
 from PIL import Image
 
@@ -16,6 +18,8 @@ import frontalize
 from face_data.base import quiet_import
 
 quiet_import.import_tensorflow()
+pillow_heif.register_heif_opener()  # For its writer,
+pi_heif.register_heif_opener()  # while reading stays the product's own.
 
 ROOT = Path(__file__).parent.parent
 ASSETS = Path(os.environ.get("FACE_TEST_ASSETS", ROOT.parent / "shared"))

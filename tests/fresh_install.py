@@ -6,6 +6,7 @@ must print nothing to stderr but its own progress, and so no traceback and no de
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from importlib import resources
@@ -13,11 +14,11 @@ from pathlib import Path
 
 import av
 import numpy as np
-import pillow_heif
 from PIL import Image
 
 PORTRAIT = resources.files("matplotlib") / "mpl-data/sample_data/grace_hopper.jpg"
-PROGRESS = "Step ", "No pairs are held out", "Nobody is held out"
+HEIC = Path(__file__).resolve().with_name("portrait.heic")  # That portrait. We only read HEIC.
+PROGRESS = "Training on ", "Step ", "No pairs are held out", "Nobody is held out"
 OURS = "frontalize", "face_data.media.videos", "face_data.media.images"
 
 
@@ -48,10 +49,10 @@ def write_video(path, image):
 def main():
     Path(sys.argv[1], "faces").mkdir(parents=True)
     os.chdir(sys.argv[1])
-    pillow_heif.register_heif_opener()
     with Image.open(str(PORTRAIT)) as photo:
-        for suffix in ("png", "avif", "heic"):
+        for suffix in ("png", "avif"):
             photo.save(f"faces/{suffix}.{suffix}", quality=95)
+        shutil.copy(HEIC, "faces/heic.heic")
         write_video("clip.mp4", photo)
 
     frontalize, module = str(Path(sys.executable).with_name("frontalize")), (sys.executable, "-m")
@@ -60,7 +61,7 @@ def main():
     records = map(json.loads, Path("out/results.jsonl").read_text().splitlines())
     means = [np.asarray(Image.open(record["output"])).mean((0, 1)) for record in records]
     assert len(means) == 4
-    assert np.ptp(means, 0).max() < 2, f"each format should give the same colours: {means}"
+    assert np.abs(np.subtract(means, means[2])).max() < 2, f"the colours are not the PNG's: {means}"
 
     run(*module, "face_data.prepare", "--dataset=folder", "--source=faces", "--output_dir=set")
     run(*module, "fi_gan.train", "--preset=smoke", "--data=set", "--workdir=run")

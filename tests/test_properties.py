@@ -19,6 +19,7 @@ from face_data.base.errors import UserError
 from face_data.datasets import csv_list, people
 from face_data.faces import alignment
 from face_eval.protocols import registry
+from fi_gan import loading
 
 seeded = settings(
     derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -52,9 +53,9 @@ def test_alignment_undoes_any_similarity_of_the_picture(photo, degrees, scale, x
 
 
 @pytest.fixture(scope="module", params=["fi_gan", "began_slerp"])
-def model(request, frontalizer):
+def model(request):
     if request.param == "fi_gan":
-        return frontalizer.model
+        return loading.live(loading.load()[0])
     return exports.live(Pipeline(began.load()[0], Fit(fit_steps=2)).frontalize)
 
 
@@ -62,7 +63,7 @@ def model(request, frontalizer):
 @given(numbers(1, 90), st.integers(0, 99))
 def test_mirroring_a_face_and_negating_its_yaw_mirrors_the_output(model, crop, yaw, seed):
     noise = np.random.default_rng(seed).integers(0, 8, (1, 128, 128, 3), np.uint8)
-    face = alignment.centre(sample_portrait.turned(crop, yaw)) ^ noise
+    face = alignment.centre(sample_portrait.turned_crop(round(yaw))) ^ noise
     mirrored = model(face[:, :, ::-1], np.float32([-yaw]))
     assert np.array_equal(mirrored[:, :, ::-1], model(face, np.float32([yaw])))
 

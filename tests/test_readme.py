@@ -42,7 +42,7 @@ def commands():
 
 
 def test_every_command_works_and_nothing_leaves_the_machine(tmp_path, photo, crop, save, film):
-    turned = sample_portrait.turned(crop, 40)
+    turned = sample_portrait.turned_crop(40)
     for name in ("photo.jpg", "holiday/a.jpg", "faces/a.jpg", "faces/b.jpg"):
         save(tmp_path / name, photo)
     film(tmp_path / "clip.mp4", [turned] * 3)
@@ -68,5 +68,5 @@ def test_every_command_works_and_nothing_leaves_the_machine(tmp_path, photo, cro
         with pytest.raises(BlockingIOError):
             proxy.accept()
     assert (site / "log").read_text() == ""
-    for made in ("out/a.png", "frontal.png", "exports/a/export.json", "report/report.html"):
+    for made in ("out/a.png", "portrait.png", "exports/a/export.json", "report/report.html"):
         assert (tmp_path / made).is_file()

@@ -26,9 +26,10 @@ def test_a_wheel_runs_the_demo_outside_the_checkout(python, tmp_path):
     assert (tmp_path / "site/began_slerp/weights/began.npz").is_file()
     assert (tmp_path / "site/face_eval/reports/templates/page.html").is_file()
     assert len(list((tmp_path / "site/face_eval/ablations").glob("*.flags"))) == 7
+    assert (tmp_path / "site/frontalize/py.typed").is_file()
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     done = python("-c", OFFLINE, "--demo", "--output_dir=out", cwd=tmp_path, env=environment)
     assert done.stderr == ""
-    assert "turned synthetically" in done.stdout
+    assert "turned on its own depth map" in done.stdout
     pictures = {path.name for path in (tmp_path / "out").glob("*.png")}
     assert pictures == {"synthetic_turn.png", "before_after.png"}

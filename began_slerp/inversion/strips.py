@@ -17,8 +17,10 @@ from face_core import exports
 from face_core.nn import devices
 from face_data.faces.alignment import FACE_SIDE
 from face_data.sampling.unpaired import Faces
-from frontalize.batch import Job, Record
-from frontalize.pipeline import Frontalizer, Result
+from frontalize.batch import Job, Style
+from frontalize.pipeline import Frontalizer
+from frontalize.records import Record
+from frontalize.results import Result
 
 YAW_RANGE_DEGREES = 20, 60
 
@@ -39,20 +41,20 @@ def draw(paths: Iterable[Path], output_dir: Path, interpolator: Frontalizer) -> 
     job, strips = Job(paths, output_dir), list[np.ndarray]()
     low, high = YAW_RANGE_DEGREES
 
-    def write(photo: Path, target: Path, result: Result) -> None:
+    def watch(photo: Path, target: Path, result: Result) -> None:
         if not low <= (yaw := round(abs(result.yaw_degrees))) <= high:
             text = f"turned by {yaw} degrees; the method is meant for {low} to {high}"
             tqdm.write(f"warning: {photo}: {text}", sys.stderr)
         strips.append(_strip(result))
-        job.folder.write(target, strips[-1])
         there_and_back = [*result.frontal, *result.frontal[-2:0:-1]]
         animation = job.folder.claim(target.relative_to(output_dir).with_suffix(""), ".gif")
         job.folder.animate(animation, there_and_back, _FRAME_MILLISECONDS)
         if len(strips) == _STRIPS_PER_FIGURE:
             _write_figure(job, strips)
 
-    records = list(job.run(interpolator, write))
-    _write_figure(job, strips)
+    with job.started(interpolator, Style("strip", None, _strip, watch)) as run:
+        records = list(run)
+        _write_figure(job, strips)
     return records
 
 

@@ -1,6 +1,7 @@
 """Training pairs: a turned face, its yaw, and the same person from the front.
 
-Studio sets give real pairs. Frontal photos from other sets are turned to give synthetic ones.
+Studio sets give real pairs. Frontal photos from other sets are turned to give synthetic ones: on
+their own depth maps where the set has them, and otherwise on a generic head.
 """
 
 from __future__ import annotations
@@ -13,11 +14,12 @@ import tensorflow as tf
 
 from face_data.datasets.labels import FRONT
 from face_data.faces import alignment
+from face_data.faces.alignment import CROP_SIDE
+from face_data.heads.labels import FRONTAL_DEGREES
 from face_data.media import image_ops
 from face_data.prepared.corpus import Corpus, Row
 from face_data.sampling import batching, synthetic_turn
 
-FRONTAL_DEGREES = 11  # A photo turned further is no target for a synthetic pair.
 MAX_TURN_DEGREES = 86
 
 
@@ -73,7 +75,7 @@ class PairSampler:
             "posed": np.concatenate([backgrounds, posed]),
             "frontal": np.concatenate([faces, frontal]),
             "yaw_degrees": np.concatenate([turns, real_yaws], dtype=np.float32),
-            "heads": random.uniform(-1, 1, (count, synthetic_turn.HEAD_TRAITS)).astype(np.float32),
+            "traits": random.uniform(-1, 1, (count, synthetic_turn.HEAD_TRAITS)).astype(np.float32),
             "mirrored": random.random(count) < 0.5,
         }
 
@@ -81,7 +83,7 @@ class PairSampler:
         """One `Pairs` for each step. A step's batch depends on the seed and its number alone."""
 
         def draw(random: np.random.Generator) -> dict[str, np.ndarray]:
-            return batching.with_crops(self.plan(random, size, share), self._corpus)
+            return with_pixels(self.plan(random, size, share), self._corpus)
 
         return batching.by_step(draw, seed, steps).map(render).prefetch(2)
 
@@ -90,12 +92,31 @@ def _is_frontal(row: Row) -> bool:
     return abs(row.yaw_degrees) <= FRONTAL_DEGREES
 
 
+def with_pixels(plan: dict[str, np.ndarray], corpus: Corpus) -> dict[str, np.ndarray]:
+    """A plan with crops in place of its indices, and any depth maps of those that it turns."""
+    loaded, count = batching.with_crops(plan, corpus), len(plan.get("traits", ()))
+    depth, labelled = np.zeros((count, CROP_SIDE, CROP_SIDE), np.float32), np.zeros(count, bool)
+    for place, index in enumerate(plan["frontal"][:count] if count else ()):
+        if (pose := corpus.rows[index].head) and pose.is_frontal:
+            (head,), labelled[place] = corpus.heads([index]), True
+            loaded["frontal"][place], depth[place] = head.straightened_crop(
+                loaded["frontal"][place]
+            )
+    return loaded | {"depth": depth, "has_depth": labelled}
+
+
 def render(plan: Mapping[str, tf.Tensor]) -> Pairs:
-    """A plan, with crops in place of its indices -> its pairs. Compiles under XLA."""
+    """What `with_pixels` gives -> its pairs. Compiles under XLA."""
     posed, yaw_degrees, frontal = plan["posed"], plan["yaw_degrees"], plan["frontal"]
-    if count := plan["heads"].shape[0]:
+    if count := plan["traits"].shape[0]:
         faces = image_ops.mirror_where(plan["mirrored"], frontal[:count])
-        turned = synthetic_turn.turn(faces, yaw_degrees[:count], plan["heads"], posed[:count])
+        own = image_ops.mirror_where(plan["mirrored"], plan["depth"][..., None])[..., 0]
+        depth = tf.where(
+            plan["has_depth"][:, None, None],
+            synthetic_turn.varied_depth(own, plan["traits"]),
+            synthetic_turn.generic_depth(plan["traits"]),
+        )
+        turned = synthetic_turn.turn(faces, yaw_degrees[:count], depth, posed[:count])
         posed = tf.concat([turned, posed[count:]], 0)
         frontal = tf.concat([faces, frontal[count:]], 0)
     return Pairs(alignment.centre(posed), yaw_degrees, alignment.centre(frontal))

@@ -10,8 +10,10 @@ from typing import Any
 from absl import flags
 
 from face_data.base import cli, quiet_import
+from face_data.base.errors import UserError
 from face_data.datasets.registry import SOURCES
 from face_data.faces import pose
+from face_data.heads.labels import Labeller
 from face_data.prepared.records import require_array_record
 
 flags.DEFINE_enum("dataset", None, list(SOURCES), "How the source is laid out.", required=True)
@@ -21,18 +23,39 @@ flags.DEFINE_string("exclude", None, "A CSV file (dataset, person) of people to 
 flags.DEFINE_enum("crop", "aligned", ["aligned", "celeba"], "CelebA's usual crop suits BEGAN only.")
 flags.DEFINE_enum("setting", None, ["1", "2"], "For Multi-PIE: whose training people to keep.")
 POSE = pose.PoseFlags(pose.NETWORK, pose.SIX_POINT, pose.LABELS)
+flags.DEFINE_string("segmenter", None, "MediaPipe's. With --face_landmarker, it labels the heads.")
 FLAGS = flags.FLAGS
 
 
+def _labeller() -> Labeller | None:
+    if FLAGS.crop == "celeba":
+        return None
+    if FLAGS.segmenter and POSE.face_landmarker:
+        from face_data.heads.mediapipe_labeller import MediaPipeLabeller
+
+        return MediaPipeLabeller(POSE.face_landmarker, cli.path(FLAGS.segmenter))
+    from frontalize import models
+
+    return models.labeller()
+
+
 def main(_: list[str]) -> None:
-    options: dict[str, Any] = {"setting": FLAGS.setting and int(FLAGS.setting), "pose": POSE.open()}
+    both = FLAGS.segmenter and POSE.face_landmarker
+    if not both and (FLAGS.segmenter or (POSE.face_landmarker and FLAGS.pose != pose.SIX_POINT)):
+        raise UserError("to label heads, give both --face_landmarker and --segmenter")
+    options: dict[str, Any] = {
+        "setting": FLAGS.setting and int(FLAGS.setting),
+        "pose": POSE.open(landmarker_has_other_use=bool(both)),
+    }
     require_array_record()
     quiet_import.import_tensorflow()
     from face_data.prepared.build import prepare
 
     source, output = cli.path(FLAGS.source), cli.path(FLAGS.output_dir)
     exclude = cli.optional_path(FLAGS.exclude)
-    manifest = prepare(FLAGS.dataset, source, output, exclude, FLAGS.crop, **options)
+    manifest = prepare(
+        FLAGS.dataset, source, output, exclude, FLAGS.crop, labeller=_labeller(), **options
+    )
     print(f"{manifest['faces']} faces of {len(manifest['people'])} people in {FLAGS.output_dir}")
     if (source_of_yaws := manifest.get("pose", pose.NETWORK)) != pose.NETWORK:
         print(

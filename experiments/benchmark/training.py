@@ -121,27 +121,24 @@ def pipeline(data: Path, cores: int) -> Figures:
 
 def planning(count: int) -> Figures:
     """What grows with the data: the labels in memory, and drawing a batch's indices from them."""
+    from face_data.heads.labels import HeadPose
     from face_data.prepared.corpus import Row
     from fi_gan import settings, training
-    from fi_gan.warp.sampler import MixedSampler
+    from fi_gan.warp.sampler import HeadSampler
 
     warp, random = settings.PRESETS["warp"], np.random.default_rng(0)
     people = [f"set/{number}" for number in range(count // 20)]
     yaws = random.normal(0, 20, count).tolist()
-    corpus: Any = SimpleNamespace(
-        rows=[Row(people[i // 20], "", "", x) for i, x in enumerate(yaws)]
-    )
+    rows = [Row(people[i // 20], "", "", x, 0, HeadPose(x, abs(x), 0)) for i, x in enumerate(yaws)]
+    corpus: Any = SimpleNamespace(rows=rows)
 
     @functools.cache
-    def sampler() -> MixedSampler:
-        pairs = training.samplers(warp, corpus)[0]
-        return MixedSampler(
-            corpus, pairs, synthetic_share=0.75, loose_share=0.25, max_pitch_degrees=30
-        )
+    def sampler() -> HeadSampler:
+        return HeadSampler(warp, corpus, training.samplers(warp, corpus)[0])
 
     return {
         "s to begin": seconds(sampler),
-        "ms a batch": 1000 * seconds(lambda: sampler().plan(random, warp.batch_size), 50),
+        "ms a batch": 1000 * seconds(lambda: sampler().plan(random), 50),
     }
 
 

@@ -1,6 +1,7 @@
 """Score a model on people that it did not train on, and write report.json, .md and .html.
 
 python -m face_eval.evaluate --protocol=cfp_fp --source=DIR --output_dir=report [--model=EXPORT]
+python -m face_eval.evaluate --protocol=folder --source=DIR --judge=FILE --output_dir=report
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ from absl import flags
 from face_data.base import cli, quiet_import
 from face_eval.options import OptionFlags
 
-flags.DEFINE_string("model", "shipped", "An export, shipped (the default), or none for raw only.")
+flags.DEFINE_list("model", "shipped", "Any of shipped, exports and folders of outputs; or none.")
 flags.DEFINE_string("output_dir", None, "Where the report goes.", required=True)
 OPTIONS = OptionFlags()
 FLAGS = flags.FLAGS

@@ -17,7 +17,7 @@ from face_eval.protocols import registry
 from frontalize.outputs import OutputFolder
 
 flags.DEFINE_enum("figure", None, ["4", "5", "6", "7"], "Which one.", required=True)
-flags.DEFINE_list("model", ["shipped"], "Exports or shipped, with commas between: one column each.")
+flags.DEFINE_list("model", ["shipped"], "Any of shipped, exports and folders of outputs.")
 flags.DEFINE_string("output_dir", None, "Where figureN.png goes.", required=True)
 flags.DEFINE_integer("seed", 0, "Decides which faces are shown.")
 OPTIONS = OptionFlags(judged=False)

@@ -40,7 +40,9 @@ class OptionFlags:
             flags.DEFINE_integer("gallery_light", GALLERY_LIGHT, "Multi-PIE's. Default: 6.", 0, 19),
         ]
         self._paths = [
-            flags.DEFINE_string("source", None, "The data set's folder.", required=True),
+            flags.DEFINE_string(
+                "source", None, "The data set's folder, or a CSV list.", required=True
+            ),
             flags.DEFINE_string("people", None, "A CSV file (dataset, person): take only these."),
         ]
         self._pose = pose.PoseFlags(pose.NETWORK, pose.SIX_POINT, pose.LABELS)

@@ -49,8 +49,9 @@ def _synthetic(corpus: PreparedSets, random: np.random.Generator) -> Iterator[Ex
         crops = corpus.crops(random.choice(frontal, _BATCH).tolist())
         changed = random.random(_BATCH) < 0.7
         yaws, pitches = changed * [60 * random.random(_BATCH) ** 2, random.uniform(-32, 32, _BATCH)]
-        heads = random.uniform(-1, 1, (_BATCH, synthetic_turn.HEAD_TRAITS))
-        view = synthetic_turn.view(*(tf.cast(x, tf.float32) for x in (yaws, heads, pitches)))
+        traits = random.uniform(-1, 1, (_BATCH, synthetic_turn.HEAD_TRAITS))
+        depth = synthetic_turn.generic_depth(tf.cast(traits, tf.float32))
+        view = synthetic_turn.view(*(tf.cast(x, tf.float32) for x in (yaws, depth, pitches)))
         turned = image_ops.to_pixels(synthetic_turn.paint(crops, view.sources, crops[::-1])).numpy()
         yield from zip(turned, yaws, pitches, strict=True)
 

@@ -2,16 +2,37 @@
 
 from __future__ import annotations
 
+import glob
+import os
 from collections.abc import Callable
 from typing import Any
 
 import tensorflow as tf
 
 _CPU_BATCH, _GPU_BATCH = 16, 64
+_DRIVER_FILES = (
+    "/dev/nvidia[0-9]*",
+    "/usr/lib/wsl/lib/libcuda.so*",
+    "C:/Windows/System32/nvcuda.dll",
+)
 
 
 def on_gpu() -> bool:
     return bool(tf.config.get_visible_devices("GPU"))
+
+
+def unused_gpu() -> str:
+    """Why TensorFlow does not see this machine's NVIDIA GPU. Empty if it does, or there is none."""
+    if tf.config.list_physical_devices("GPU") or not any(map(glob.glob, _DRIVER_FILES)):
+        return ""
+    if (hidden := os.environ.get("CUDA_VISIBLE_DEVICES")) in ("", "-1"):
+        return f"CUDA_VISIBLE_DEVICES={hidden} hides this machine's GPU"
+    if not tf.test.is_built_with_cuda():
+        return "this build of TensorFlow cannot use this machine's GPU; use Linux or WSL 2"
+    return (
+        "TensorFlow cannot use this machine's GPU. Install CUDA's libraries with pip install "
+        '".[cuda]" in the clone; TF_CPP_MIN_LOG_LEVEL=0 shows the cause'
+    )
 
 
 def compiled(function: Callable[..., Any]) -> Any:

@@ -7,6 +7,7 @@ over a part of the batch and BEGAN's k_t are those of one device, whatever the n
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -18,17 +19,23 @@ def count() -> int:
 
 
 def shared(network: Callable[..., Any], *batches: tf.Tensor, **options: Any) -> Any:
-    """`network(*batches)`, with each replica working on its own rows."""
+    """`network(*batches)`, with each replica working on its own rows.
+
+    Rows of zeros make the shares even, so a network with batch statistics needs even shares.
+    """
     if count() == 1:
         return network(*batches, **options)
     context, size = tf.distribute.get_replica_context(), batches[0].shape[0]
 
+    share = math.ceil(size / count())
+
     def own(batch: tf.Tensor) -> tf.Tensor:
-        shares = tf.reshape(batch, (count(), size // count(), *batch.shape[1:]))
+        batch = tf.pad(batch, [(0, share * count() - size), *[(0, 0)] * (batch.shape.rank - 1)])
+        shares = tf.reshape(batch, (count(), share, *batch.shape[1:]))
         return shares[context.replica_id_in_sync_group]
 
     def whole(part: tf.Tensor) -> tf.Tensor:
-        gathered = context.all_gather(tf.cast(part, tf.float32), 0)
+        gathered = context.all_gather(tf.cast(part, tf.float32), 0)[:size]
         return tf.cast(tf.ensure_shape(gathered, (size, *part.shape[1:])), part.dtype)
 
     return tf.nest.map_structure(whole, network(*map(own, batches), **options))

@@ -9,6 +9,8 @@ import numpy as np
 
 from face_data.faces import alignment
 
+_MIDPOINTS = np.array([[0.5, 0.5, 0, 0, 0], [0, 0, 0, 0.5, 0.5]], np.float32)  # Eyes', mouth's.
+
 
 @dataclass(frozen=True)
 class Framing:
@@ -18,19 +20,24 @@ class Framing:
     def cut(self, picture: np.ndarray, points: np.ndarray, side: int) -> np.ndarray:
         """The face at the (5, 2) points, `side` pixels wide.
 
-        As the recognisers' makers cut it: bilinearly, and black where the picture ends.
+        As the recognisers' makers cut it: by the similarity that takes the anchors nearest to their
+        places, bilinearly, and black where the picture ends.
         """
-        matrix = self._fitted(points) if self.template else self._upright(points)
-        return cv2.warpAffine(picture, matrix * (side / self.side), (side, side))
+        mix, places = self.anchors(side)
+        return cv2.warpAffine(picture, alignment.fitted(mix @ points, places), (side, side))
 
-    def _fitted(self, points: np.ndarray) -> np.ndarray:
-        """The similarity that takes the points nearest to the template."""
-        terms = np.column_stack([points @ (1, 1j), np.ones(len(points))])
-        turn, shift = np.linalg.lstsq(terms, np.array(self.template))[0]
-        return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
+    def anchors(self, side: int) -> tuple[np.ndarray, np.ndarray]:
+        """A (k, 5) matrix from the five points to anchors, and their (k, 2) places in a cut."""
+        mix = np.eye(5, dtype=np.float32) if self.template else _MIDPOINTS
+        return mix, mix @ self._points(side)
 
-    def _upright(self, points: np.ndarray) -> np.ndarray:
-        return alignment.upright(points, alignment.FACE_EYES, alignment.EYE_TO_MOUTH)
+    def midpoints(self, side: int) -> np.ndarray:
+        """(2, 2): where the eyes' and the mouth's midpoints of a frontal face lie in a cut."""
+        return _MIDPOINTS @ self._points(side)
+
+    def _points(self, side: int) -> np.ndarray:
+        points = [(z.real, z.imag) for z in self.template] or alignment.FRONTAL_POINTS
+        return np.array(points, np.float32) * (side / self.side)
 
 
 FRAMINGS = {
@@ -42,3 +49,4 @@ FRAMINGS = {
     "light_cnn": Framing(alignment.FACE_SIDE),
 }
 PIXEL_RANGES = {"0..255": (0, 255), "-1..1": (-1, 1), "0..1": (0, 1)}
+RANGES = ", ".join(PIXEL_RANGES)

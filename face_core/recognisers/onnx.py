@@ -1,4 +1,4 @@
-"""A user's own recogniser, as an ONNX file that OpenCV runs."""
+"""A user's own recogniser, as an ONNX file. OpenCV runs a judge, and TensorFlow an expert."""
 
 from __future__ import annotations
 
@@ -6,9 +6,12 @@ import threading
 from pathlib import Path
 
 import cv2
+import keras
 import numpy as np
+import tensorflow as tf
 
 from face_core.recognisers.framings import FRAMINGS
+from face_core.recognisers.onnx_graph import Graph
 from face_core.recognisers.recogniser import Recogniser
 from face_data.base.errors import UserError
 
@@ -29,3 +32,17 @@ def load(path: Path, crop: str | None = None) -> Recogniser:
         cause = " ".join(error.err.split())[:200]
         raise UserError(f"OpenCV cannot run {path} on 1 x 3 x {side} x {side}: {cause}") from None
     return Recogniser(side, lambda pictures: np.stack([*map(one, pictures)]), None, crop)
+
+
+def load_differentiable(path: Path, feature_maps: bool) -> Recogniser:
+    """Its features are its last feature map, or its three largest from a quarter of its side."""
+    graph = Graph(path, keras.config.dtype_policy().compute_dtype)
+    side = graph.side or FRAMINGS["arcface"].side
+
+    def features(pictures: tf.Tensor) -> list[tf.Tensor]:
+        maps, embedding = graph(pictures)
+        sides = [x for x in sorted(maps, reverse=True) if 1 < x <= side / 4]
+        return [*(maps[x] for x in (sides[:3] if feature_maps else sides[-1:])), embedding]
+
+    features(tf.zeros((1, side, side, 3)))  # So that what is not supported is refused now.
+    return Recogniser(side, lambda x: features(tf.constant(x))[-1].numpy(), features)

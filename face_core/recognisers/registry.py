@@ -2,29 +2,40 @@
 
 from __future__ import annotations
 
-import hashlib
+from dataclasses import replace
 from pathlib import Path
 
 from face_core.recognisers import dlib, light_cnn, onnx, saved_model
+from face_core.recognisers.framings import FRAMINGS
 from face_core.recognisers.recogniser import Recogniser
-from face_data.base import cli
+from face_data.base import cli, storage
 from face_data.base.errors import UserError
 
 DLIB = "dlib"
 
 
-def load(name: str, crop: str | None = None, *, feature_maps: bool = False) -> Recogniser:
+def load(
+    name: str, crop: str | None = None, *, differentiable: bool = False, feature_maps: bool = False
+) -> Recogniser:
     """`dlib`, or the path of Light CNN's converted weights, an ONNX file or a SavedModel.
 
-    An ONNX file's input has the size of `crop`. With `feature_maps`, the features include early
-    layers where the kind of recogniser allows it.
+    Without a `crop`, it has its own or the one that is usual for its size. With `feature_maps`,
+    its features include early layers where the kind of recogniser allows it.
     """
     if name == DLIB:
-        return dlib.load(feature_maps)
-    path = _existing(name)
-    if path.is_dir():
-        return saved_model.load(path)
-    return onnx.load(path, crop) if path.suffix.lower() == ".onnx" else light_cnn.load(path)
+        found = dlib.load(feature_maps)
+    elif (path := _existing(name)).is_dir():
+        found = saved_model.load(path)
+    elif path.suffix.lower() != ".onnx":
+        found = light_cnn.load(path)
+    else:
+        found = (
+            onnx.load_differentiable(path, feature_maps)
+            if differentiable
+            else onnx.load(path, crop)
+        )
+    usual = next((key for key, framing in FRAMINGS.items() if framing.side == found.side), None)
+    return replace(found, crop=crop or found.crop or usual)
 
 
 def short_name(name: str) -> str:
@@ -35,11 +46,9 @@ def fingerprint(name: str) -> str:
     """What a recogniser is known by, wherever its files are kept."""
     if name == DLIB:
         return name
-    path, digest = _existing(name), hashlib.sha256()
+    path = _existing(name)
     files = [*path.glob("saved_model.pb"), *sorted(path.glob("variables/*.*"))]
-    for file in files if path.is_dir() else [path]:
-        digest.update(file.read_bytes())
-    return f"sha256:{digest.hexdigest()[:16]}"
+    return f"sha256:{storage.digest(*(files if path.is_dir() else [path]))}"
 
 
 def _existing(name: str) -> Path:

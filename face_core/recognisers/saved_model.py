@@ -8,7 +8,6 @@ import numpy as np
 import tensorflow as tf
 
 from face_core import exports
-from face_core.recognisers.framings import FRAMINGS
 from face_core.recognisers.recogniser import Recogniser
 from face_data.base.errors import UserError
 from face_data.faces.alignment import FACE_SIDE
@@ -41,5 +40,4 @@ def load(folder: Path) -> Recogniser:
             raise UserError(f"{folder} has the outputs {names}; name one 'embedding'")
         return features(tf.constant(pictures))[-1].numpy()
 
-    crop = next((name for name, framing in FRAMINGS.items() if framing.side == side), None)
-    return Recogniser(side, embed, features, crop)
+    return Recogniser(side, embed, features)

@@ -42,6 +42,7 @@ def train(
     cluster, settings, state = cluster or Cluster(), run.settings, model.state()
     chief, first = cluster.is_chief, run.restore(state) if run.steps() else 0
     cluster.require_same((run.manifest["id"], first), "what --workdir holds; they must share it")
+    _say(cluster.describe())
     if first:
         _say(f"Resuming {run.folder} from step {first}.")
     per_call, last = settings.steps_per_call or cluster.steps_per_call(), max(settings.steps, first)

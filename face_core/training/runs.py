@@ -7,7 +7,7 @@ import dataclasses
 import re
 import sys
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Generic
 
@@ -17,8 +17,15 @@ from face_core.settings import Settings, conflicts
 from face_data.base import storage, weight_files
 from face_data.base.errors import Failure, UserError
 
-# Version 1's checkpoints also hold each optimizer's learning rate, which is not read.
-FORMAT = storage.Format("a run", "run.json", 2, migrations=(lambda run: run | {"custom": {}},))
+
+def from_version_1(run: dict[str, Any]) -> dict[str, Any]:
+    """Its warp generator was another network. Its checkpoints also hold rates, which go unread."""
+    if run["settings"].get("generator") == "warp":
+        run = run | {"settings": run["settings"] | {"generator": "warp_format1"}}
+    return run | {"custom": {}}
+
+
+FORMAT = storage.Format("a run", "run.json", 2, migrations=(from_version_1,))
 _KEPT_CHECKPOINTS = 3
 
 
@@ -46,12 +53,13 @@ class Run(Generic[Settings]):
         experts: Sequence[str] = (),
         cluster: Cluster | None = None,
         custom: Mapping[str, str] | None = None,
+        pictures: Iterable[str] = (),
     ) -> Iterator[Run[Settings]]:
         """Begin a run, or take up the one in `folder` if it has these settings and this data.
 
         `experts` are the fingerprints of the recognisers that it is trained against, and `custom`
-        names any of the user's own code in it. Until the block ends, no other trainer can have the
-        folder.
+        names any of the user's own code in it. `pictures` are its faces' hashes, which are read
+        only for a new run. Until the block ends, no other trainer can have the folder.
         """
         cluster = cluster or Cluster()
         cluster.require_even_shares(settings.batch_size)
@@ -63,11 +71,13 @@ class Run(Generic[Settings]):
             if cluster.is_chief:
                 FORMAT.require_own_or_free(folder)
                 held.enter_context(storage.exclusive(folder))
-                identity = uuid.uuid4().hex
+                identity, hashes = uuid.uuid4().hex, None
                 if FORMAT.holds(folder):
                     earlier = cls(folder, method, type(settings))
                     earlier._require_resumable(settings, manifest)
                     identity = earlier.manifest["id"]
+                    hashes = earlier.manifest.get("pictures") if earlier.steps() else None
+                manifest["pictures"] = hashes or sorted(set(pictures))
                 FORMAT.write(folder, {"id": identity} | manifest)
             cluster.wait()  # For the chief to write it.
             cluster.require_same(FORMAT.holds(folder), "what --workdir holds; they must share it")

@@ -33,7 +33,7 @@ class PaperRecipe(Recipe):
         return functools.partial(pairs.batches, s.batch_size, s.synthetic_share, s.seed)
 
     def losses(self, batch: Pairs) -> Losses:
-        s, g, expert = self.settings, self.generator, self.expert
+        s, g, expert = self.settings, self.generator, self.experts
         d_i, d_f = self.image_discriminator, self.feature_discriminator
         posed, yaw_degrees, frontal = batch
         x_p, x_g = (yaw_flip.pointing_right(x, yaw_degrees) for x in (posed, frontal))

@@ -1,4 +1,7 @@
-"""The losses that the warp preset adds or changes. Pictures point to the right, in float32."""
+"""The warp preset's losses on the generator's own outputs. docs/warp.md gives their weights.
+
+A batch has its synthetic heads first, then those from a studio, and then the unpaired ones.
+"""
 
 from __future__ import annotations
 
@@ -7,89 +10,190 @@ from collections.abc import Sequence
 import numpy as np
 import tensorflow as tf
 
-from face_data.faces.alignment import FACE_EYES, FACE_SIDE
-from face_data.media.image_ops import pixel_grid
-from fi_gan.paper import losses
-from fi_gan.warp.generator import out_of_sight
+from face_core.training.model import Logs
+from face_data.faces.alignment import HEAD_SIDE
+from face_data.media.image_ops import mirror, shrink
+from fi_gan.warp.augmentation import Rendered
+from fi_gan.warp.generator import Outputs
+from fi_gan.warp.layers import move
+from fi_gan.warp.regions import FACE, FAR_HALF, INNER_FACE, NEAR_CHEEK, SOLID
 
-_X, _Y = np.split(pixel_grid(FACE_SIDE), 2, -1)
-_MIDDLE = FACE_EYES[0]
-_IN_FACE = ((_X - _MIDDLE) / 50) ** 2 + ((_Y - 64) / 62) ** 2 < 1
-_FACE_WEIGHTS = np.where(_IN_FACE, 5, 1).astype(np.float32)
-_FACE_WEIGHTS /= _FACE_WEIGHTS.mean()
-_CHEEK_ASIDE, _CHEEK_DRIFT, _CHEEK_Y, _CHEEK_SPREAD = 26, 4, 66, 5
+_FACE_WEIGHTS = (1 + 4 * FACE) / (1 + 4 * FACE).mean()
+_HEAD_SHARE = 0.3  # Roughly, of the picture: a mean over the head is the picture's over this.
 
-
-def pixel(output: tf.Tensor, truth: tf.Tensor, synthetic: int) -> tf.Tensor:
-    """L_pixel, with the face counting five times the rest.
-
-    Two cameras of a studio differ in colour, so pairs after the `synthetic` ones lose that mean.
-    """
-    difference = output - truth
-    studio = (np.arange(output.shape[0]) >= synthetic).astype(np.float32)[:, None, None, None]
-    difference -= studio * tf.reduce_mean(_FACE_WEIGHTS * difference, [1, 2], keepdims=True)
-    return tf.reduce_mean(_FACE_WEIGHTS * tf.abs(difference))
+mean, stop = tf.reduce_mean, tf.stop_gradient
 
 
-def flow(flows: Sequence[tf.Tensor], truth: tf.Tensor, yaw_radians: tf.Tensor) -> tf.Tensor:
-    """The mean error in pixels where the face can be seen, summed over the flows' sides."""
-    seen = _FACE_WEIGHTS * (1 - out_of_sight(yaw_radians)[..., :1])
-    errors = []
-    for estimate in flows:
-        step = FACE_SIDE // estimate.shape[1]
-        weights, wanted = (tf.nn.avg_pool2d(x, step, step, "VALID") for x in (seen, truth))
-        errors.append(tf.reduce_mean(weights * tf.abs(estimate - wanted)))
-    return tf.add_n(errors)
+class HeadLosses:
+    """Each public method is one loss, under the name that it is logged by."""
+
+    def __init__(self, given: Rendered, outputs: Outputs, plain: tf.Tensor, meshed: int) -> None:
+        """`plain` has a background colour for each head."""
+        self.given, self.outputs, self._meshed = given, outputs, meshed
+        self._size, self._paired = given.heads.shape[0], given.target.shape[0]
+        self._synthetic = given.depth.shape[0]
+        self._unpaired = self._from(self._paired)
+        self._alpha = tf.sigmoid(outputs.alpha)
+        self.fake = plain + self._alpha * (outputs.rgb - plain)
+        self.truth = plain[: self._paired] + given.alpha * (given.target - plain[: self._paired])
+        # The input's person and photo, at their frontal places.
+        masks = tf.concat([given.matte * given.inside, given.inside], -1)
+        self._person, self._present = tf.split(move(masks, outputs.flow, HEAD_SIDE), 2, -1)
+        self._hidden = (1 - given.seen) * FAR_HALF
+        # 1 up to 46 degrees, where the photo shows enough to be held to, and 0 from 60.
+        self._moderate = tf.clip_by_value((1.05 - given.yaw_radians) / 0.25, 0, 1)
+
+    def terms(self) -> Logs:
+        losses = [self.pixel, self.alpha, self.matte, self.flow, self.flow_smoothness]
+        losses += [self.paint_smoothness, self.hidden, self.keep, self.leak, self.colour]
+        losses += [self.depth] if self._synthetic else []
+        losses += [self.sym] if self._synthetic < self._size else []
+        losses += [self.mirror] if self._meshed else []
+        return {loss.__name__: loss() for loss in losses}
+
+    def judged(self) -> tf.Tensor:
+        """`fake`, for the experts and D_i. Without a target, they change only the face's inside.
+
+        Left free, they have G paint the turned head's outline on the far side.
+        """
+        inner = INNER_FACE * (1 - self._moderate * (1 - self.given.seen))
+        return stop(self.fake) + (1 - self._unpaired * (1 - inner)) * (self.fake - stop(self.fake))
+
+    def pixel(self) -> tf.Tensor:
+        """L_pixel, with the face counting five times. Two cameras' colours may differ."""
+        known, error = self.given.known, rows(self.fake, 0, self._paired) - self.truth
+        cast = _total(FACE * known * error) / (_total(FACE * known) + 1)
+        error -= self._from(self._synthetic)[: self._paired] * self.given.alpha * cast
+        return l1(_FACE_WEIGHTS * known * error)
+
+    def alpha(self) -> tf.Tensor:
+        """The target's outline, or without one the photo's own, moved and mirrored."""
+        given, logits = self.given, self.outputs.alpha
+        loss = mean(_entropy(rows(logits, 0, self._paired), given.alpha) * given.known)
+        if self._paired < self._size:
+            outline, present = (
+                stop(x + self._hidden * (mirror(x) - x))[self._paired :]
+                for x in (self._person, self._present)
+            )
+            usual = tf.reduce_sum(given.alpha * given.known, 0) / (
+                tf.reduce_sum(given.known, 0) + 1e-3
+            )
+            wanted = tf.maximum(outline + (1 - present) * usual, SOLID)
+            loss += mean(_entropy(rows(logits, self._paired, self._size), wanted))
+        return loss + mean(tf.nn.softplus(-logits) * SOLID)
+
+    def matte(self) -> tf.Tensor:
+        side = self.outputs.matte.shape[1]
+        wanted, inside = shrink(self.given.matte, side), shrink(self.given.inside, side)
+        return mean(_entropy(self.outputs.matte, wanted) * inside)
+
+    def depth(self) -> tf.Tensor:
+        given, count = self.given, self._synthetic
+        weights = (given.alpha * given.known)[:count] * (0.5 + 1.5 * FACE)
+        return l1((rows(self.outputs.depth, 0, count) - given.depth) * weights)
+
+    def flow(self) -> tf.Tensor:
+        """The error in pixels, mostly where the head can be seen, summed over three sides."""
+        given = self.given
+        seen = given.seen + (1 - given.seen) * (0.02 + 0.1 * self._moderate)
+        weights = given.trust * seen / _HEAD_SHARE
+        return sum(
+            l1(shrink(weights, x.shape[1]) * (x - shrink(given.flow, x.shape[1])))
+            for x in self.outputs.flows
+        )
+
+    def flow_smoothness(self) -> tf.Tensor:
+        """Second differences across, where a turn stretches evenly, and both kinds down."""
+        down, across = (_differences(self.outputs.flows[-1], axis) for axis in (1, 2))
+        return l1(_differences(across, 2)) + 0.6 * l1(down) + l1(_differences(down, 1))
+
+    def paint_smoothness(self) -> tf.Tensor:
+        """First differences of the paint and of the masks."""
+        masks, loss = tf.concat([self.outputs.own, self.outputs.mirrored], -1), 0.0
+        for axis in (1, 2):
+            paint, mask = _differences(self.outputs.paint, axis), _differences(masks, axis)
+            loss += l1(paint) + 2 * mean(paint * paint) + 0.3 * l1(mask) + 4 * mean(mask * mask)
+        return loss
+
+    def hidden(self) -> tf.Tensor:
+        """What cannot be seen is not taken from the photo."""
+        return 4 * mean(self.outputs.own * (self._hidden * stop(self._alpha)))
+
+    def keep(self) -> tf.Tensor:
+        """What can be seen stays the photo's own."""
+        given, outputs = self.given, self.outputs
+        head = tf.minimum(2 * given.trust + self._unpaired * stop(self._person), 1)
+        visible = head * given.seen * self._moderate * given.sharp / _HEAD_SHARE
+        return mean(visible * (tf.abs(outputs.rgb - outputs.moved) + 0.1 * (1 - outputs.own)))
+
+    def mirror(self) -> tf.Tensor:
+        """Without a target, what is hidden is the other side's mirror image."""
+        opposite = mirror(stop(self._alpha))
+        gap = tf.abs(self.outputs.rgb - stop(mirror(self.outputs.moved))) * opposite
+        gap += 0.3 * tf.abs(self._alpha - opposite)
+        weights = self._hidden * self._moderate * self._unpaired
+        return mean(gap * weights) * 3 * self._size / self._meshed
+
+    def leak(self) -> tf.Tensor:
+        """No background is moved into the head."""
+        background, outputs = 1 - self._person, self.outputs
+        head = stop(self._alpha) * (1 - self._unpaired) + 4 * SOLID
+        return mean(head * (outputs.own * background + outputs.mirrored * mirror(background)))
+
+    def sym(self) -> tf.Tensor:
+        """L_sym on real photos, as far as one half had to be guessed."""
+        real = self._from(self._synthetic)
+        guessed = (1 - tf.cos(self.given.yaw_radians)) * (real / real.mean())
+        return l1((self.fake - mirror(self.fake)) * guessed)
+
+    def colour(self) -> tf.Tensor:
+        """The near cheek keeps its colour, whatever the light in the target."""
+        change = self.outputs.rgb - stop(self.outputs.moved)
+        return l1(_total(NEAR_CHEEK / NEAR_CHEEK.sum() * change))
+
+    def _from(self, row: int) -> np.ndarray:
+        """(n, 1, 1, 1): 1 from this row on."""
+        return (np.arange(self._size) >= row).astype(np.float32)[:, None, None, None]
 
 
-def flow_roughness(finest: tf.Tensor) -> tf.Tensor:
-    """Second differences across, where a turn stretches evenly, and first differences down."""
-    return _roughness(_differences(finest, 2), 2) + _roughness(finest, 1)
-
-
-def paint_roughness(painted: tf.Tensor) -> tf.Tensor:
-    return _roughness(painted, 1) + _roughness(painted, 2)
-
-
-def identity(embedding: tf.Tensor, truth: tf.Tensor) -> tf.Tensor:
-    """The squared distance between embeddings, at unit length so that any expert will do."""
-    return losses.feature(unit(embedding), unit(truth))
+def cosine_distances(a: tf.Tensor, b: tf.Tensor) -> tf.Tensor:
+    return 1 - tf.reduce_sum(unit(a) * unit(b), 1)
 
 
 def perceptual(maps: Sequence[tf.Tensor], truths: Sequence[tf.Tensor]) -> tf.Tensor:
     """The mean absolute difference in each layer, over how much the batch's targets differ."""
-    ratios = [
-        losses.pixel(x, truth) / (losses.pixel(truth, tf.reduce_mean(truth, 0)) + 1e-6)
-        for x, truth in zip(maps, truths, strict=True)
-    ]
-    return tf.reduce_mean(ratios)
+    pairs = (
+        (tf.cast(x, "float32"), tf.cast(y, "float32")) for x, y in zip(maps, truths, strict=True)
+    )
+    return mean([l1(x - y) / (l1(y - mean(y, 0)) + 1e-2 * l1(y) + 1e-6) for x, y in pairs])
 
 
-def symmetry(output: tf.Tensor, yaw_radians: tf.Tensor) -> tf.Tensor:
-    """L_sym, as far as one half had to be guessed."""
-    return losses.symmetry(output * (1 - tf.cos(yaw_radians))[:, None, None, None])
-
-
-def colour(output: tf.Tensor, posed: tf.Tensor, yaw_radians: tf.Tensor) -> tf.Tensor:
-    """The near cheek keeps its colour, whatever the light in the target."""
-
-    def cheek(pictures: tf.Tensor, yaw: tf.Tensor) -> tf.Tensor:
-        x = _MIDDLE - _CHEEK_ASIDE * tf.cos(yaw) + _CHEEK_DRIFT * tf.sin(yaw)
-        squares = (_X - x[:, None, None, None]) ** 2 + (_Y - _CHEEK_Y) ** 2
-        weights = tf.exp(-0.5 * squares / _CHEEK_SPREAD**2)
-        return tf.reduce_sum(weights * pictures, [1, 2]) / tf.reduce_sum(weights, [1, 2])
-
-    return losses.pixel(cheek(output, 0 * yaw_radians), cheek(posed, yaw_radians))
-
-
-def _roughness(x: tf.Tensor, axis: int) -> tf.Tensor:
-    return tf.reduce_mean(tf.abs(_differences(x, axis)))
-
-
-def _differences(x: tf.Tensor, axis: int) -> tf.Tensor:
-    """Between neighbours. By `split`, whose gradient is far cheaper on a CPU than a slice's."""
-    return tf.split(x, [1, -1], axis)[1] - tf.split(x, [-1, 1], axis)[0]
+def critic(reals: Sequence[tf.Tensor], fakes: Sequence[tf.Tensor]) -> tf.Tensor:
+    """What D_i minimises: its cross-entropy, with its logits kept from growing."""
+    logits = [*fakes, *(-x for x in reals)]
+    return 2 * mean([mean(tf.nn.softplus(x) + 2e-3 * x * x) for x in logits])
 
 
 def unit(vectors: tf.Tensor) -> tf.Tensor:
     return tf.math.l2_normalize(tf.cast(tf.reshape(vectors, (vectors.shape[0], -1)), tf.float32), 1)
+
+
+def l1(x: tf.Tensor) -> tf.Tensor:
+    return mean(tf.abs(x))
+
+
+def rows(x: tf.Tensor, start: int, end: int) -> tf.Tensor:
+    """By `split`, whose gradient is far cheaper on a CPU than a slice's."""
+    return tf.split(x, [start, end - start, x.shape[0] - end])[1]
+
+
+def _differences(x: tf.Tensor, axis: int) -> tf.Tensor:
+    return tf.split(x, [1, -1], axis)[1] - tf.split(x, [-1, 1], axis)[0]
+
+
+def _total(x: tf.Tensor) -> tf.Tensor:
+    return tf.reduce_sum(x, [1, 2], keepdims=True)
+
+
+def _entropy(logits: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
+    return tf.nn.softplus(logits) - logits * labels

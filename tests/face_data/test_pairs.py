@@ -2,11 +2,13 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import tensorflow as tf
 
-from face_data import sample_portrait
+from face_data import pairs
 from face_data.pairs import PairSampler
 from face_data.prepared import splits
 from face_data.prepared.corpus import Row
+from face_data.sampling import synthetic_turn
 
 ROWS = [
     Row("london/1", "front", "neutral", 1),
@@ -49,8 +51,9 @@ def test_a_batch_depends_on_its_seed_and_step_alone():
 
 
 def test_no_turn_changes_nothing_and_a_turn_stays_aligned(crop, finder):
-    assert np.abs(sample_portrait.turned(crop, 0).astype(int) - crop).max() <= 1
-    turned = sample_portrait.turned(crop, 35)
+    crops, depth = np.stack([crop] * 2), synthetic_turn.generic_depth(tf.zeros((2, 5)))
+    unturned, turned = synthetic_turn.turn(crops, tf.constant([0.0, 35]), depth, crops).numpy()
+    assert np.abs(unturned.astype(int) - crop).max() <= 1
     eyes, mouth = finder(turned).picture_points[[[0, 1], [3, 4]]].mean(1)
     assert eyes == pytest.approx((79.5 + 16 * np.sin(np.radians(35)), 56), abs=4)
     assert mouth[1] == pytest.approx(56 + 48, abs=4)
@@ -64,3 +67,15 @@ def test_held_out_people_are_whole_and_come_from_each_set():
     assert not training & held_out
     assert sorted(person[0] for person in held_out) == ["a", "a", "b"]
     assert splits.by_person(rows, 0)[1] == splits.by_person(rows[:1], 0.5)[1] == []
+
+
+def test_a_face_is_turned_on_its_own_depth_where_the_set_has_one(tints):
+    plan = PairSampler(tints, [0]).plan(np.random.default_rng(0), 1, 1) | {
+        "yaw_degrees": np.float32([40])
+    }
+    loaded = pairs.with_pixels(plan, tints)
+    own, flat, generic = (
+        pairs.render(loaded | change).posed.numpy().astype(int)
+        for change in ({}, {"depth": 0 * loaded["depth"]}, {"has_depth": np.array([False])})
+    )
+    assert 3 < np.abs(own - generic).mean() < np.abs(flat - generic).mean()

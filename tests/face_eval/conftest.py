@@ -20,7 +20,7 @@ def multipie(tmp_path_factory, crop, save):
     root = tmp_path_factory.mktemp("multipie")
     for (person, session), tint in TINTS.items():
         for camera, yaw in CAMERAS.items():
-            view = sample_portrait.turned(crop, abs(yaw))[:, :: -1 if yaw < 0 else 1]
+            view = sample_portrait.turned_crop(abs(yaw))[:, :: -1 if yaw < 0 else 1]
             for recording, light, gain in (("01", "06", 1), ("01", "07", 0.9), ("02", "06", 1)):
                 folder = root / f"data/session0{session}/multiview/{person:03}/{recording}/{camera}"
                 name = f"{person:03}_0{session}_{recording}_{camera.replace('_', '')}_{light}.png"

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import frontalize
+from face_core.recognisers import judges
 from face_data.base.errors import UserError
 from face_data.faces.pose import Pose
 from face_data.prepared import PreparedSets, build
@@ -16,7 +17,6 @@ from face_eval.evaluation import Evaluator
 from face_eval.options import Options
 from face_eval.reports.face_grids import FaceGrids
 from face_eval.reports.report import FORMAT
-from face_eval.scoring import judges
 from face_eval.trained_models import TrainedModel
 from fi_gan import loading, training
 from fi_gan.settings import PRESETS

@@ -3,24 +3,24 @@ import json
 
 import numpy as np
 import pytest
-import tensorflow as tf
 from PIL import Image
 
 import frontalize
 from face_data import sample_portrait
 from face_data.faces import alignment
-from face_data.media import image_ops, images
-from face_data.sampling import synthetic_turn
+from face_data.media import images
 from frontalize import warnings
+from frontalize.quality import Evidence
+from frontalize.requests import Sighting
 
 
 @pytest.mark.parametrize("step", [1, -1])
 def test_a_turned_face_comes_back_frontal(frontalizer, crop, step):
-    result = frontalizer(sample_portrait.turned(crop, 45)[:, ::step])
-    truth = crop[16:-16, 16:-16][:, ::step].astype(int)
-    assert result.yaw_degrees * step > 20
-    assert abs(frontalizer.finder(result.frontal).yaw_degrees) < 8
-    assert np.abs(result.frontal - truth).mean() < 0.75 * np.abs(result.aligned - truth).mean()
+    result = frontalizer(sample_portrait.turned_crop(45)[:, ::step])
+    truth = alignment.centre(sample_portrait.turned_crop(0))[:, ::step].astype(int)
+    assert result.yaw_degrees * step == pytest.approx(45, abs=10)
+    assert abs(frontalizer.finder(result.frontal).yaw_degrees) < 5
+    assert np.abs(result.frontal - truth).mean() < 0.5 * np.abs(result.aligned - truth).mean()
 
 
 def test_paths_images_and_arrays_give_one_face(frontalizer, crop, tmp_path, save):
@@ -37,7 +37,7 @@ def test_one_photo_raises_with_its_name(frontalizer):
 
 
 def test_results_stay_in_order_across_batches(frontalizer, crop):
-    turned = sample_portrait.turned(crop, 45)
+    turned = sample_portrait.turned_crop(45)
     results = list(frontalizer.many([turned, "gone.jpg", turned[:, ::-1]] * 4))
     assert [np.sign(getattr(result, "yaw_degrees", 0)) for result in results] == [1, 0, -1] * 4
 
@@ -46,7 +46,7 @@ def test_a_folder_is_mirrored_and_names_never_clash(run, crop, tmp_path, save):
     for name in ("a.jpg", "a.png", "A.bmp", "trip/b.c.jpg", "before_after.jpg"):
         save(tmp_path / "in" / name, crop)
     out = tmp_path / "out"
-    records = run(tmp_path / "in", out, sheet=True)
+    records = run(tmp_path / "in", out, crop="face", sheet=True)
     names = ["A", "a-2", "a-3", "before_after", "trip/b.c"]
     assert [record["output"] for record in records] == [f"{out / name}.png" for name in names]
     assert {images.read(record["output"]).shape for record in records} == {(128, 128, 3)}
@@ -73,34 +73,12 @@ def test_earlier_outputs_are_not_taken_for_photos(run, crop, tmp_path, save):
 
 def test_a_result_says_when_not_to_trust_it(frontalizer, photo, crop):
     small = np.asarray(Image.fromarray(photo).reduce(8))
-    results = frontalizer.many([photo, small, sample_portrait.turned(crop, 75)])
+    results = frontalizer.many([photo, small, sample_portrait.turned_crop(75)])
     plain, tiny, turned = (result.warnings for result in results)
     assert (plain, tiny[:1], turned[:1]) == ((), ("small_face",), ("far_turned",))
     face = frontalizer.finder(photo)
     doubtful = dataclasses.replace(face, pitch_degrees=-28, confidence=0.92)
-    assert warnings.warnings_for(doubtful) == ("steep_pitch", "weak_detection")
-
-
-def test_a_frontal_face_stays_and_a_tilted_one_is_levelled(frontalizer, crop):
-    crops, heads = np.stack([crop] * 3), tf.zeros((3, synthetic_turn.HEAD_TRAITS))
-    view = synthetic_turn.view(tf.zeros(3), heads, tf.constant([0.0, -25, 25]))
-    faces = alignment.centre(
-        image_ops.to_pixels(synthetic_turn.paint(crops, view.sources, crops)).numpy()
+    assert warnings.warnings_for(Evidence.of(Sighting(doubtful, 0, ""))) == (
+        "steep_pitch",
+        "weak_detection",
     )
-    outputs = frontalizer.model(faces, np.zeros(3))
-    before, after = (np.abs(x - faces[0].astype(int)).mean((1, 2, 3)) for x in (faces, outputs))
-    assert after[0] < 8
-    assert np.all(after[1:] < 0.75 * before[1:])
-
-
-def test_no_background_leaks_into_the_far_cheek(frontalizer, crop):
-    view = synthetic_turn.view(tf.constant([32.0]), tf.zeros((1, synthetic_turn.HEAD_TRAITS)))
-    stripes = np.zeros_like(crop[None])
-    stripes[:, np.arange(160) % 8 < 4, :, 1] = 255
-    turned = np.where(view.sources[..., 2:] > 0, stripes, sample_portrait.turned(crop, 32))
-    face = alignment.centre(turned)
-    before, after = (
-        x[0, 40:110].astype(int) for x in (face, frontalizer.model(face, np.array([32])))
-    )
-    assert np.mean(before[..., 1] > before[..., 0] + 40) > 0.05
-    assert np.mean(after[..., 1] > after[..., 0] + 40) < 0.002

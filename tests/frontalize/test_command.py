@@ -16,7 +16,7 @@ def test_each_bad_input_gets_one_line_and_the_rest_are_done(
         "hills.jpg: no face found",
         "empty: no pictures in this folder",
     ]
-    assert done.stdout == "Frontalized 1 of 5: faces/me.png\n"
+    assert done.stdout == "Frontalized 1 face: faces/me.png\n4 inputs failed\n"
     lines = (tmp_path / "faces/results.jsonl").read_text().splitlines()
     records = [json.loads(line) for line in lines]
     assert [x["status"] for x in records] == [
@@ -30,6 +30,8 @@ def test_each_bad_input_gets_one_line_and_the_rest_are_done(
         "input",
         "status",
         "output",
+        "name",
+        "quality",
         "box",
         "yaw_degrees",
         "pitch_degrees",
@@ -41,8 +43,3 @@ def test_each_bad_input_gets_one_line_and_the_rest_are_done(
 def test_a_wrong_model_is_a_wrong_call(python, tmp_path):
     done = python("-m", "frontalize", "--demo", f"--model={tmp_path}", cwd=tmp_path, status=2)
     assert done.stderr == f"error: {tmp_path} is not an export: it has no export.json\n"
-
-
-def test_loading_in_a_program_leaves_all_of_keras_usable(python):
-    program = "import frontalize; frontalize.load(); import keras, sklearn.base as base\n"
-    python("-c", program + "assert issubclass(keras.wrappers.SKLearnRegressor, base.BaseEstimator)")

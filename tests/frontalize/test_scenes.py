@@ -16,7 +16,7 @@ def gap(a, b):
 
 
 def test_a_folder_as_people_have_it_gives_the_clean_files_face(run, frontalizer, crop, tmp_path):
-    image = Image.fromarray(sample_portrait.turned(crop, 30))
+    image = Image.fromarray(sample_portrait.turned_crop(30))
     grey = image.convert("L")
     files = {
         "Мои фото/旅行 2019/IMG_1.HEIC": image,
@@ -33,7 +33,7 @@ def test_a_folder_as_people_have_it_gives_the_clean_files_face(run, frontalizer,
         picture.save(path, **({"quality": 95} if name[-4:] in ("HEIC", ".JPG", "webp") else {}))
     for stray in ("Thumbs.db", ".DS_Store", "grey/._alpha.png", "notes.txt", "IMG_1.AAE"):
         (tmp_path / "in" / stray).write_text("stray")
-    records = run(tmp_path / "in", tmp_path / "out", sheet=True)
+    records = run(tmp_path / "in", tmp_path / "out", crop="face", sheet=True)
     assert [record["status"] for record in records] == ["ok"] * len(files)
     for record in records:
         clean = frontalizer(grey if "grey" in record["input"] else image).frontal
@@ -63,11 +63,11 @@ def test_a_crowd_loses_nobody(frontalizer, crop):
 
 
 def test_an_aligned_face_is_taken_as_it_is(frontalizer, crop):
-    turned = sample_portrait.turned(crop, 45)
+    turned = sample_portrait.turned_crop(45)
     for given in (turned, alignment.centre(turned)):
         result = frontalizer(given, aligned=True)
         assert np.array_equal(result.aligned, alignment.centre(turned))
-        assert result.yaw_degrees == pytest.approx(frontalizer(turned).yaw_degrees, abs=10)
+        assert result.yaw_degrees == pytest.approx(frontalizer(turned).yaw_degrees, abs=5)
 
 
 def test_what_is_not_an_aligned_face_is_refused(frontalizer, photo, crop, landscape):
@@ -90,7 +90,7 @@ def test_a_users_landmarks_and_yaws_are_obeyed(run, frontalizer, photo, landscap
     with pytest.raises(frontalize.UserError, match=r"does not list .*hills\.png"):
         run(tmp_path / "in", tmp_path / "out", landmarks=listed)
     listed.write_text("\n".join([*lines, "in/hills.png,,200,150,260,150,230,180,205,215,255,215"]))
-    hills, plain, upended = run(tmp_path / "in", tmp_path / "out", landmarks=listed)
+    hills, plain, upended = run(tmp_path / "in", tmp_path / "out", crop="face", landmarks=listed)
     assert (hills["status"], plain["yaw_degrees"]) == ("no_face", 12)
     assert gap(images.read(upended["output"]), frontalizer(photo).frontal) < 3
 

@@ -10,9 +10,9 @@ from face_data.media import images, videos
 
 
 def test_each_sampled_face_has_its_time(film, run, crop, tmp_path):
-    right = sample_portrait.turned(crop, 45)
+    right = sample_portrait.turned_crop(45)
     clip = film(tmp_path / "Мой clip.MOV", [right] * 5 + [0 * crop] * 5 + [right[:, ::-1]] * 6)
-    records = run(clip, tmp_path / "out", every_seconds=0.5, sheet=True)
+    records = run(clip, tmp_path / "out", every_seconds=0.5, crop="face", sheet=True)
     assert [x["time_seconds"] for x in records] == [0, 1, 1.5]
     assert [np.sign(x["yaw_degrees"]) for x in records] == [1, -1, -1]
     assert records[2]["output"] == str(tmp_path / "out/Мой clip/00001500ms.png")

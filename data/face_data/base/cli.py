@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import signal
 import sys
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
@@ -29,6 +31,8 @@ def run(main: Callable[[list[str]], int | None], *, takes_paths: bool = False) -
             raise flags.Error(f"unexpected argument {paths[0]!r}")
     except (flags.Error, UnicodeError) as error:
         _fail(f"{error} (see --help)", _WRONG_CALL)
+    warnings.filterwarnings("ignore", "Image size")  # Pillow's, just before we refuse the picture.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that a kill cleans up, too.
     try:
         sys.exit(main(paths))
     except UserError as error:

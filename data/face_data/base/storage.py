@@ -3,28 +3,29 @@
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import json
 import os
+import shutil
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-import filelock
-
 from face_data.base.errors import UserError
 
 
 @contextlib.contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Write a file that takes `path`'s place only once it is complete and on the disk."""
+def replacing(path: Path, *, synced: bool = True) -> Iterator[IO[bytes]]:
+    """Write a file that takes `path`'s place only once it is complete, and `synced` to the disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
     try:
         with partial.open("wb") as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            if synced:
+                file.flush()
+                os.fsync(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
@@ -33,6 +34,8 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 @contextlib.contextmanager
 def exclusive(folder: Path) -> Iterator[None]:
     """Be the one writer of a folder. The lock goes when its process ends or is killed."""
+    import filelock
+
     lock = filelock.FileLock(folder / ".lock", blocking=False)
     try:
         lock.acquire()
@@ -44,6 +47,35 @@ def exclusive(folder: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+@contextlib.contextmanager
+def scratch(folder: Path) -> Iterator[Path]:
+    """An empty folder within one that is held `exclusive`. It replaces any that a kill left."""
+    path = folder / ".scratch"
+    shutil.rmtree(path, ignore_errors=True)
+    path.mkdir()
+    try:
+        yield path
+    finally:
+        shutil.rmtree(path)
+
+
+def digest(*files: Path) -> str:
+    """A short fingerprint of files' contents."""
+    whole = hashlib.sha256()
+    for path in files:
+        with path.open("rb") as file:
+            hashlib.file_digest(file, lambda: whole)
+    return whole.hexdigest()[:16]
+
+
+def content_of(path: Path) -> str:
+    """The same for a picture. It is empty for one that cannot be read, which will fail later."""
+    try:
+        return digest(path) if os.path.isfile(path) else ""
+    except OSError:
+        return ""
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,11 @@ def load(path: Path, variables: Mapping[str, Any]) -> None:
         raise UserError(f"{path} is damaged or belongs to another model: {error}") from None
 
 
+def read(path: Path) -> dict[str, np.ndarray]:
+    with np.load(path) as arrays:
+        return dict(arrays)
+
+
 def by_path(*owners: Any) -> dict[str, Any]:
     """The variables of Keras layers and optimizers, under their paths, such as `g_enc/fc1/bias`."""
     variables: dict[str, Any] = {}

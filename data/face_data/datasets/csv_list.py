@@ -20,7 +20,7 @@ _ALIASES = (
     dict.fromkeys(["file", "filename", "filepath", "image", "imagepath"], "path")
     | dict.fromkeys(["identity", "subject"], "person")
     | dict.fromkeys(["yawdegrees", "yawdeg"], "yaw")
-    | {"session": "sitting"}
+    | {"session": "sitting", "role": "role"}
     | {name: name for name in _POINTS}
 )
 _EMPTY = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
@@ -50,6 +50,7 @@ def _read(file: Path, required: list[str]) -> dict[Path, Label]:
         raise UserError(f"{file} lists no pictures")
     labels: dict[Path, Label] = {}
     spellings: dict[str, str] = {}
+    _require_plain_coordinates(lines)
     paths = _Locator(file.parent).all_of(lines)
     for line, path in zip(lines, paths, strict=True):
         label = _label(line, spellings)
@@ -60,6 +61,18 @@ def _read(file: Path, required: list[str]) -> dict[Path, Label]:
     if not any(map(os.path.isfile, labels)):
         raise lines[0].error(f"{paths[0]} does not exist, nor does any other listed picture")
     return labels
+
+
+def _require_plain_coordinates(lines: list[tables.Line]) -> None:
+    """1.221 may be a thousand and more, unless another cell has that mark before its decimals."""
+    for mark in ".,":
+        cells = [(x, name) for x in lines for name in _POINTS if mark in x.cells.get(name, "")]
+        if cells and all(re.fullmatch(r"-?(1\d|[1-9])[.,]\d{3}", x.cells[n]) for x, n in cells):
+            line, name = cells[0]
+            raise line.error(
+                f"{name} is {line.cells[name]}, which may have thousands or decimals; write "
+                "coordinates without a thousands separator, or with other than three decimals"
+            )
 
 
 def _label(line: tables.Line, spellings: dict[str, str]) -> Label:
@@ -73,15 +86,14 @@ def _label(line: tables.Line, spellings: dict[str, str]) -> Label:
     if len(given) not in (0, len(_POINTS)):
         raise line.error(f"landmarks need all of {', '.join(_POINTS)}")
     person = spellings.setdefault(_folded(person), person)
-    return Label(person, "", _folded(line.cells.get("sitting", "")), yaw, points=given)
+    session, role = (_folded(line.cells.get(name, "")) for name in ("sitting", "role"))
+    return Label(person, "", session, yaw, points=given, role=role)
 
 
 def _number(line: tables.Line, column: str) -> float:
     text = line.cells.get(column, "").replace("\N{MINUS SIGN}", "-").rstrip("° ")
     if text.casefold() in _EMPTY:
         return math.nan
-    if column != "yaw" and re.fullmatch(r"[1-9]\d?,\d{3}", text):
-        raise line.error(f"{column} is {text}, with thousands or decimals; use a point, or neither")
     if not re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d\d?)?", text):
         raise line.error(f"{column} is {text!r}, which is not a number")
     return float(text.replace(",", "."))

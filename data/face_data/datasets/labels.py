@@ -17,3 +17,4 @@ class Label:
     yaw_degrees: float = math.nan  # Positive to the picture's right.
     pitch_degrees: float = 0  # Positive upwards.
     points: tuple[float, ...] = ()  # x and y of the five points, in the picture's pixels.
+    role: str = ""  # In an evaluation's list: gallery or probe.

@@ -75,6 +75,11 @@ SOURCES = {
         r"(?P<person>\d+)/(?P<view>frontal|profile)/\d+\.\w+",
         lambda match, _: Label(match["person"], match["view"].lower()),
     ),
+    "scut": Source(
+        "Images/AF1.jpg, Images/CM750.jpg, ...",
+        r"(?P<person>[AC][FM]\d+)\.\w+",
+        lambda match, _: Label(match["person"].upper()),
+    ),
     "celeba": Source(
         "img_align_celeba/000001.jpg, ...",
         r"(?P<number>\d{6})\.\w+",

@@ -1,4 +1,4 @@
-"""The one crop that every network sees.
+"""The two crops that networks see: the face, and the whole head.
 
 Five points come in the order: eye on the picture's left, other eye, nose tip, mouth corner on the
 picture's left, other corner. Yaw is positive when the face points to the picture's right.
@@ -24,16 +24,22 @@ _UNSHIFTED_DEGREES = 15
 # A typical frontal face's points, in the 128 px face.
 FRONTAL_POINTS = np.array([[41, 40], [86, 40], [63.5, 66], [44, 88], [83, 88]])
 
+# The head has the hair and both ears in it, and a fourth channel that is 0 outside the photo.
+HEAD_SIDE, HEAD_EYE_TO_MOUTH = 160, 40
+HEAD_EYES = 79.5, 72.0
+HEAD_SHIFT = 32  # Of a profile's eyes.
+FACE_ZOOM = EYE_TO_MOUTH / HEAD_EYE_TO_MOUTH
+
 Crops = TypeVar("Crops", bound=np.ndarray)
 
 
-def upright(points: np.ndarray, eye_at: tuple[float, float], eye_to_mouth: float) -> np.ndarray:
-    """The (2, 3) similarity that puts the eyes' midpoint at `eye_at`, straight above the mouth's.
+def upright(points: np.ndarray, eye_at: tuple[float, float], length: float) -> np.ndarray:
+    """The (2, 3) similarity that puts the eyes' midpoint at `eye_at`, `length` above the mouth's.
 
     The eyes coincide in profile, so the rotation comes from the eye-to-mouth axis.
     """
     eyes, mouth = points[:2].mean(0, dtype=np.float64), points[3:].mean(0, dtype=np.float64)
-    across, down = (mouth - eyes) * eye_to_mouth / np.sum((mouth - eyes) ** 2)
+    across, down = (mouth - eyes) * length / np.sum((mouth - eyes) ** 2)
     linear = np.array([[down, -across], [across, down]])
     return np.column_stack([linear, eye_at - linear @ eyes])
 
@@ -49,9 +55,51 @@ def to_crop(points: np.ndarray, yaw_degrees: float) -> np.ndarray:
     return upright(points, (EYE_X + float(eye_shift(yaw_degrees)), EYE_Y), EYE_TO_MOUTH)
 
 
+def head_shift(yaw_degrees: Any, xp: Any = np) -> Any:
+    """`eye_shift`, for the head."""
+    return HEAD_SHIFT * xp.sin(yaw_degrees * (math.pi / 180))
+
+
+def to_head(points: np.ndarray, yaw_degrees: float) -> np.ndarray:
+    """The (2, 3) similarity from a picture's pixels to its head's."""
+    x, y = HEAD_EYES
+    return upright(points, (x + float(head_shift(yaw_degrees)), y), HEAD_EYE_TO_MOUTH)
+
+
+def head_to_crop(yaw_degrees: float) -> np.ndarray:
+    """The (2, 3) similarity from a face's head to its 160 px crop."""
+    in_crop = transform(to_crop(FRONTAL_POINTS, yaw_degrees), FRONTAL_POINTS)
+    return cv2.invertAffineTransform(to_head(in_crop, yaw_degrees))
+
+
 def transform(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Move (..., 2) points by a (2, 3) matrix."""
     return points @ matrix[:, :2].T + matrix[:, 2]
+
+
+def fitted(points: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """The (2, 3) similarity that takes (n, 2) points nearest to their places."""
+    terms = np.column_stack([points @ (1, 1j), np.ones(len(points))])
+    turn, shift = np.linalg.lstsq(terms, places @ (1, 1j))[0]
+    return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
+
+
+def chained(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The (2, 3) matrix that does one and then the other."""
+    return second @ np.vstack([first, [0, 0, 1]])
+
+
+def scaling(factor: float) -> np.ndarray:
+    """The (2, 3) matrix from a picture's pixels to those of a copy so many times as large."""
+    return np.array([[factor, 0, (factor - 1) / 2], [0, factor, (factor - 1) / 2]])
+
+
+def rescaled(points: np.ndarray, factor: float) -> np.ndarray:
+    return transform(scaling(factor), points)
+
+
+def eye_to_mouth(points: np.ndarray) -> float:
+    return float(np.linalg.norm(points[:2].mean(0) - points[3:].mean(0)))
 
 
 def mirror_points(points: np.ndarray, width: int) -> np.ndarray:
@@ -76,6 +124,18 @@ def warp(picture: np.ndarray, matrix: np.ndarray, side: int = CROP_SIDE) -> np.n
         back[:, 2] -= 0.5
     flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(picture, back, (side, side), None, flags, cv2.BORDER_REPLICATE)
+
+
+def warp_with_coverage(
+    picture: np.ndarray, matrix: np.ndarray, side: int = HEAD_SIDE
+) -> np.ndarray:
+    """The same with a fourth channel: 255 inside the picture, and 0 where the border stands in."""
+    back, steps = cv2.invertAffineTransform(matrix).astype(np.float32), np.arange(side, dtype="f")
+    inside = np.ones((side, side), bool)
+    for (across, down, start), length in zip(back, picture.shape[1::-1], strict=True):
+        position = across * steps + (down * steps + start)[:, None]
+        inside &= (position >= -0.5) & (position < length - 0.5)
+    return np.dstack([warp(picture, matrix, side), inside * np.uint8(255)])
 
 
 def centre(crops: Crops) -> Crops:

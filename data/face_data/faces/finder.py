@@ -10,11 +10,13 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from face_data.base import storage
 from face_data.base.errors import PictureError
-from face_data.faces import alignment, selection
+from face_data.faces import alignment, exposure, landmarks, selection
 from face_data.faces.alignment import CROP_SIDE, FACE_SIDE, MARGIN
 from face_data.faces.landmarks import Landmarker, Landmarks
-from face_data.faces.mtcnn import Detection, Detector
+from face_data.faces.mtcnn import Detection, Detector, square
+from face_data.faces.surroundings import Surroundings
 from face_data.media import images
 from face_data.media.images import Photo
 from face_data.media.pyramid import Pyramid
@@ -22,6 +24,7 @@ from face_data.media.pyramid import Pyramid
 _COARSE_SIDE, _FINE_SIDE = 700, 2800  # The least shorter sides at which a large JPEG is searched.
 _DETAILED_HEIGHT = 150  # A face that is this high has more pixels than its crop will.
 _GIVEN_PLACE_THRESHOLD = 0.7  # A confidence. Scenery reaches 0.65, and faces 0.9.
+_OUTPUT_THRESHOLD = 0.75
 _MISALIGNED_PIXELS = 14
 _CROP_BOX = np.array([27, 4, 133, 138])  # Where the detector would box an aligned face.
 
@@ -35,10 +38,11 @@ class AlignedFace:
     box: tuple[int, int, int, int]  # Left, top, right, bottom, in the picture's pixels.
     pitch_degrees: float = 0  # Positive upwards; see `Landmarks`.
     confidence: float = 1  # The detector's.
+    surroundings: Surroundings | None = None
 
     @property
     def height_pixels(self) -> int:
-        return self.box[3] - self.box[1]
+        return max(self.box[3] - self.box[1], self.box[2] - self.box[0])  # It may lie sideways.
 
 
 class FaceFinder:
@@ -60,9 +64,10 @@ class FaceFinder:
         """
         if np.size(points):
             return self._at(images.read(photo), points)
+        photo = images.rereadable(photo)
         for side in (_COARSE_SIDE, _FINE_SIDE):
             picture, reduction = images.read_reduced(photo, side)
-            pyramid = Pyramid(picture)
+            pyramid = _pyramid(picture)
             try:
                 found = selection.main_face(self._detector, pyramid, centred=centred)
                 break
@@ -73,18 +78,15 @@ class FaceFinder:
         if reduction > 1 and found.height < _DETAILED_HEIGHT:
             side = math.ceil(min(picture.shape[:2]) * _DETAILED_HEIGHT / found.height)
             picture, reduction = images.read_reduced(photo, side)
-            pyramid, found = Pyramid(picture), replace(found, box=box / reduction)
-        face = _aligned(picture, found, self._landmarker(pyramid, found.box))
-        whole = _whole_pixels(box, np.multiply(picture.shape[:2], reduction))
-        return replace(
-            face, picture_points=(face.picture_points + 0.5) * reduction - 0.5, box=whole
-        )
+            pyramid, found = _pyramid(picture), replace(found, box=box / reduction)
+        jpeg = images.encoded(photo) if reduction > 1 else b""
+        return _aligned(picture, found, self._read(pyramid, found), reduction, jpeg)
 
     def all_faces(self, picture: np.ndarray) -> list[AlignedFace]:
         """All of a picture's faces, largest first."""
-        pyramid = Pyramid(picture)
+        pyramid = _pyramid(picture)
         return [
-            _aligned(picture, found, self._landmarker(pyramid, found.box))
+            _aligned(picture, found, self._read(pyramid, found))
             for found in selection.all_faces(self._detector, pyramid)
         ]
 
@@ -96,9 +98,9 @@ class FaceFinder:
             raise PictureError("not_aligned", cause)
         border = (CROP_SIDE - width) // 2
         crop = cv2.copyMakeBorder(picture, border, border, border, border, cv2.BORDER_REPLICATE)
-        pyramid = Pyramid(crop)
+        pyramid = _pyramid(crop)
         found = self._detection_at(pyramid, alignment.FRONTAL_POINTS + MARGIN)
-        require_face(found.confidence)
+        _require_face(found.confidence)
         points, yaw, pitch = self._landmarker(pyramid, found.box)
         moved = alignment.transform(alignment.to_crop(points, yaw), points) - points
         if np.abs(moved).max() > _MISALIGNED_PIXELS:
@@ -106,39 +108,75 @@ class FaceFinder:
                 "not_aligned", "the eyes and mouth are not where alignment puts them"
             )
         box = _whole_pixels(found.box - border, picture.shape)
-        return AlignedFace(crop, points, points - border, yaw, box, pitch, found.confidence)
+        around = Surroundings.of(picture, points - border)
+        return AlignedFace(crop, points, around.points, yaw, box, pitch, found.confidence, around)
 
     def read_aligned(self, face: np.ndarray) -> Landmarks:
         """Read a 128 px face that is near frontal, such as a model's output."""
-        pyramid = Pyramid(face)
+        pyramid = _pyramid(face)
         rough = self._landmarker.refine(pyramid, alignment.FRONTAL_POINTS).points
         return self._landmarker.refine(pyramid, rough)
 
+    def is_frontal_face(self, face: np.ndarray) -> bool:
+        """Whether a model's 128 px output looks like one to the detector."""
+        boxes = square(_CROP_BOX[None] - MARGIN)
+        return bool(self._detector.scores(_pyramid(face), boxes)[0] >= _OUTPUT_THRESHOLD)
+
+    def _read(self, pyramid: Pyramid, found: Detection) -> Landmarks:
+        return self._landmarker(pyramid, found.box, found.quarter_turns)
+
     def _at(self, picture: np.ndarray, points: ArrayLike) -> AlignedFace:
-        pyramid = Pyramid(picture)
+        pyramid = _pyramid(picture)
         found = self._detection_at(pyramid, _checked_points(points, pyramid))
-        landmarks = self._landmarker.refine(pyramid, found.points)
-        return _aligned(picture, found, landmarks._replace(points=found.points))
+        _require_face(found.confidence)
+        read = self._landmarker.refine(pyramid, found.points)
+        return _aligned(picture, found, read._replace(points=found.points))
 
     def _detection_at(self, pyramid: Pyramid, points: np.ndarray) -> Detection:
         """A box like the detector's around given points, with its confidence in a face there."""
-        box = np.tile(points.mean(0), 2) + _eye_to_mouth(points) * np.array([-1.1, -1.6, 1.1, 1.2])
+        box = np.tile(points.mean(0), 2) + alignment.eye_to_mouth(points) * np.array(
+            [-1.1, -1.6, 1.1, 1.2]
+        )
         to_picture = cv2.invertAffineTransform(alignment.to_crop(points, 0))
         upright = Pyramid(pyramid.patch(to_picture, CROP_SIDE))
         return Detection(box, self._detector.confidence(upright, _CROP_BOX), points)
 
 
-def require_face(confidence: float) -> None:
+def fingerprint() -> str:
+    """Of the landmark network, whose points decide every crop."""
+    return storage.digest(landmarks.WEIGHTS, landmarks.PITCH_WEIGHTS)
+
+
+def _require_face(confidence: float) -> None:
     """Refuse a place that was given for a face, if the detector sees nothing like one there."""
     if confidence < _GIVEN_PLACE_THRESHOLD:
         raise PictureError("no_face", "no face found where it was said to be")
 
 
-def _aligned(picture: np.ndarray, found: Detection, landmarks: Landmarks) -> AlignedFace:
-    points, yaw, pitch = landmarks
-    matrix, box = alignment.to_crop(points, yaw), _whole_pixels(found.box, picture.shape)
-    crop, in_crop = alignment.warp(picture, matrix), alignment.transform(matrix, points)
-    return AlignedFace(crop, in_crop.astype(np.float32), points, yaw, box, pitch, found.confidence)
+def _pyramid(picture: np.ndarray) -> Pyramid:
+    return Pyramid(exposure.for_detection(picture))
+
+
+def _aligned(
+    picture: np.ndarray,
+    found: Detection,
+    read: Landmarks,
+    reduction: float = 1,
+    jpeg: bytes = b"",
+) -> AlignedFace:
+    """`picture` may be a JPEG that was decoded at a `reduction`."""
+    points, yaw, pitch = read
+    matrix, in_photo = alignment.to_crop(points, yaw), alignment.rescaled(points, reduction)
+    return AlignedFace(
+        alignment.warp(picture, matrix),
+        alignment.transform(matrix, points).astype(np.float32),
+        in_photo,
+        yaw,
+        _whole_pixels(found.box * reduction, np.multiply(picture.shape[:2], reduction)),
+        pitch,
+        found.confidence,
+        Surroundings.of(picture, in_photo, reduction, jpeg),
+    )
 
 
 def _whole_pixels(box: np.ndarray, shape: Any) -> tuple[int, int, int, int]:
@@ -152,13 +190,9 @@ def _checked_points(given: ArrayLike, pyramid: Pyramid) -> np.ndarray:
         x, y = points.mean(0)
         longest = max(pyramid.width, pyramid.height)
         if (
-            4 <= _eye_to_mouth(points) <= longest
+            4 <= alignment.eye_to_mouth(points) <= longest
             and 0 <= x < pyramid.width
             and 0 <= y < pyramid.height
         ):
             return points
     raise PictureError("bad_landmarks", "expected five points of a face, in the photo's pixels")
-
-
-def _eye_to_mouth(points: np.ndarray) -> float:
-    return float(np.linalg.norm(points[:2].mean(0) - points[3:].mean(0)))

@@ -1,20 +1,15 @@
-"""The network behind `landmarks`, in Keras."""
+"""The network behind `landmarks`, in Keras, for training it."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from pathlib import Path
 
 import keras
-import numpy as np
 import tensorflow as tf
 from keras import layers
 
 from face_data.base import weight_files
-from face_data.faces.landmarks import SIDE
-
-WEIGHTS = Path(__file__).parent / "weights" / "landmarks.npz"
-PITCH_WEIGHTS = WEIGHTS.with_name("pitch.npz")
+from face_data.faces.landmarks import PITCH_WEIGHTS, SIDE, WEIGHTS
 
 _MIDDLE = (SIDE - 1) / 2
 _POINT_UNIT, _YAW_UNIT, _PITCH_UNIT = 16, 45, 10  # Pixels and degrees for each unit of output.
@@ -48,15 +43,13 @@ def build_pitch_head() -> keras.Model:
     return keras.Model(features, _PITCH_UNIT * layers.Dense(1, name="pitch")(x)[:, 0])
 
 
-def load() -> Callable[[np.ndarray], list[np.ndarray]]:
-    """A uint8 patch -> the points, yaws and pitches of it and of its mirror image."""
+def load() -> Callable[[tf.Tensor], dict[str, tf.Tensor]]:
+    """Both trained parts as one function of float32 patches: what `Landmarker` runs."""
     network, head = with_features(), build_pitch_head()
     weight_files.load(PITCH_WEIGHTS, weight_files.by_path(head))
 
-    def predict(patch: tf.Tensor) -> list[tf.Tensor]:
-        *outputs, features = network(tf.cast(tf.stack([patch, patch[:, ::-1]]), tf.float32))
-        return [*outputs, head(features)]
+    def predict(patches: tf.Tensor) -> dict[str, tf.Tensor]:
+        points, yaw, features = network(patches)
+        return {"points": points, "yaw": yaw, "pitch": head(features)}
 
-    spec = tf.TensorSpec((SIDE, SIDE, 3), tf.uint8)
-    function = tf.function(predict, autograph=False).get_concrete_function(spec)
-    return lambda patch: [output.numpy() for output in function(tf.constant(patch))]
+    return predict

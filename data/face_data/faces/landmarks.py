@@ -6,16 +6,20 @@ profile as 90 degrees. `experiments/landmarks` trains this network.
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from face_data.base import litert, weight_files
 from face_data.faces import alignment
-from face_data.faces.mtcnn import box_to_picture, square
+from face_data.faces.mtcnn import box_to_picture, quarter_turned, square
 from face_data.media.pyramid import Pyramid
 
 SIDE = 64
+WEIGHTS = Path(__file__).parent / "weights" / "landmarks.npz"
+PITCH_WEIGHTS, GRAPH = WEIGHTS.with_name("pitch.npz"), WEIGHTS.with_name("landmarks_graph.npz")
 
 _MIDDLE = (SIDE - 1) / 2
 _BOX_GROWTH = 1.3
@@ -32,6 +36,11 @@ def frame_of_points(points: np.ndarray) -> np.ndarray:
     return cv2.invertAffineTransform(alignment.upright(points, (_MIDDLE, 24), 17))
 
 
+def weights() -> dict[str, np.ndarray]:
+    pitch = {f"pitch/{name}": x for name, x in weight_files.read(PITCH_WEIGHTS).items()}
+    return weight_files.read(WEIGHTS) | pitch
+
+
 class Landmarks(NamedTuple):
     points: np.ndarray  # (5, 2), in the picture's pixels.
     yaw_degrees: float
@@ -42,12 +51,11 @@ class Landmarks(NamedTuple):
 
 class Landmarker:
     def __init__(self) -> None:
-        from face_data.faces import landmark_network  # It imports TensorFlow.
+        self._network = litert.assemble(GRAPH, weights())
 
-        self._with_mirror_image = landmark_network.load()
-
-    def __call__(self, pyramid: Pyramid, box: np.ndarray) -> Landmarks:
-        landmarks = self._predict(pyramid, frame_of_box(box))
+    def __call__(self, pyramid: Pyramid, box: np.ndarray, quarter_turns: int = 0) -> Landmarks:
+        frame = alignment.chained(quarter_turned(SIDE, SIDE, quarter_turns), frame_of_box(box))
+        landmarks = self._predict(pyramid, frame)
         for _ in range(_REFINEMENTS):
             landmarks = self.refine(pyramid, landmarks.points)
         return landmarks
@@ -58,7 +66,9 @@ class Landmarker:
 
     def _predict(self, pyramid: Pyramid, frame: np.ndarray) -> Landmarks:
         """The mean prediction for a patch and its mirror image, so that no side is favoured."""
-        points, yaw, pitch = self._with_mirror_image(pyramid.patch(frame, SIDE))
+        patch = pyramid.patch(frame, SIDE)
+        outputs = self._network.serve(patches=np.array([patch, patch[:, ::-1]], np.float32))
+        points, yaw, pitch = outputs["points"], outputs["yaw"], outputs["pitch"]
         return Landmarks(
             alignment.transform(frame, (points[0] + alignment.mirror_points(points[1], SIDE)) / 2),
             float(np.clip((yaw[0] - yaw[1]) / 2, -90, 90)),

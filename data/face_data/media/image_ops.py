@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 import tensorflow as tf
 
@@ -19,12 +21,7 @@ def to_pixels(signed: tf.Tensor) -> tf.Tensor:
 
 def mirror_where(chosen: tf.Tensor, images: tf.Tensor) -> tf.Tensor:
     """Mirror the pictures for which the (n,) booleans are true."""
-    return tf.where(chosen[:, None, None, None], tf.reverse(images, [2]), images)
-
-
-def halve(images: tf.Tensor) -> tf.Tensor:
-    """Halve each side, by area."""
-    return tf.nn.avg_pool2d(images, 2, 2, "VALID")
+    return tf.where(chosen[:, None, None, None], mirror(images), images)
 
 
 def enlarge(images: tf.Tensor, side: int) -> tf.Tensor:
@@ -56,3 +53,41 @@ def sample(images: tf.Tensor, xy: tf.Tensor) -> tf.Tensor:
     a, b, c, d = (tf.gather(flat, corner + k) for k in (0, 1, width, width + 1))
     upper, lower = a + (b - a) * right, c + (d - c) * right
     return upper + (lower - upper) * down
+
+
+def rescale(images: tf.Tensor, side: int, step: float, left: Any, top: float) -> tf.Tensor:
+    """A square view whose pixel (x, y) lies at (left + step x, top + step y) in the pictures.
+
+    `left` may differ for each picture. It is Lanczos's filter, with the border replicated.
+    """
+
+    def weights(start: Any, length: int) -> tf.Tensor:
+        positions = tf.reshape(tf.cast(start, tf.float32), (-1, 1, 1)) + step * pixels[:side, None]
+        gaps = (tf.clip_by_value(positions, 0, length - 1) - pixels[:length]) / max(step, 1)
+        gaps = np.pi * tf.clip_by_value(tf.abs(gaps), 1e-4, 3)
+        kernel = tf.sin(gaps) * tf.sin(gaps / 3) / gaps**2
+        return kernel / tf.reduce_sum(kernel, -1, keepdims=True)
+
+    _, height, width, channels = images.shape
+    pixels = np.arange(max(side, height, width), dtype=np.float32)
+    rows = tf.einsum("yh,nhwc->nwyc", weights(top, height)[0], tf.cast(images, tf.float32))
+    view = weights(left, width) @ tf.reshape(rows, (-1, width, side * channels))
+    return tf.transpose(tf.reshape(view, (-1, side, side, channels)), (0, 2, 1, 3))
+
+
+def blur(images: tf.Tensor, pixels: Any) -> tf.Tensor:
+    """A Gaussian of this standard deviation, which may differ for each square picture."""
+    steps = np.arange(images.shape[1], dtype=np.float32)
+    spread = tf.reshape(pixels, (-1, 1, 1)) + tf.zeros_like(images[:, :1, :1, 0])
+    weights = tf.nn.softmax(-0.5 * ((steps[:, None] - steps) / spread) ** 2)
+    return tf.einsum("nyh,nhxc->nyxc", weights, tf.einsum("nxw,nhwc->nhxc", weights, images))
+
+
+def mirror(images: tf.Tensor) -> tf.Tensor:
+    return tf.reverse(images, [2])
+
+
+def shrink(images: tf.Tensor, side: int) -> tf.Tensor:
+    """By area, to a side that divides theirs."""
+    step = images.shape[1] // side
+    return tf.nn.avg_pool2d(images, step, step, "VALID")

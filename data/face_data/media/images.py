@@ -2,45 +2,58 @@
 
 from __future__ import annotations
 
+import contextlib
+import io
 import os
-import warnings
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import IO
 
 import numpy as np
-import pillow_heif
+import pi_heif
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from face_data.base.errors import PictureError
+from face_data.media import colour
 
-Photo = str | os.PathLike[str] | Image.Image | np.ndarray
+Photo = str | os.PathLike[str] | bytes | IO[bytes] | Image.Image | np.ndarray
+Box = tuple[int, int, int, int]  # Left, top, right, bottom.
 
 MAX_PIXELS = 250_000_000  # The largest phone cameras have 200 million.
-_TOO_LARGE = f"more than {MAX_PIXELS // 10**6} megapixels"
 SUFFIXES = frozenset(
-    {".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm"}
-    | {".tif", ".tiff", ".webp"}
+    {".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jpe", ".jpeg", ".jpg", ".mpo", ".pgm"}
+    | {".png", ".ppm", ".tif", ".tiff", ".webp"}
 )
+# Left to itself, Pillow would also hand a PostScript file to Ghostscript.
+_FORMATS = "JPEG", "PNG", "BMP", "GIF", "PPM", "HEIF", "WEBP", "TIFF", "AVIF"
+_TOO_LARGE = f"more than {MAX_PIXELS // 10**6} megapixels"
+_HUGE_PIXELS, _HUGE = 30_000_000, threading.Lock()
+_JPEG_START, _JPEG_END = b"\xff\xd8", b"\xff\xd9"
 
-pillow_heif.register_heif_opener()
-# Pillow warns above its own limit and refuses above twice that, which is less than ours.
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+pi_heif.register_heif_opener()
 if Image.MAX_IMAGE_PIXELS:
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS // 2)
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 
 
-def find(folder: Path) -> Iterator[Path]:
-    """The pictures at any depth below a folder, in a fixed order, without hidden ones."""
+def find(
+    folder: Path,
+    suffixes: Collection[str] = SUFFIXES,
+    unreadable: Callable[[OSError], object] | None = None,
+) -> Iterator[Path]:
+    """The pictures at any depth below a folder, in a fixed order, without hidden ones.
+
+    A folder that cannot be listed raises its error, unless `unreadable` takes it.
+    """
     visited = set()
-    for parent, folders, files in os.walk(folder, followlinks=True):
+    for parent, folders, files in os.walk(folder, onerror=unreadable or _raise, followlinks=True):
         if (real := os.path.realpath(parent)) in visited:
             folders.clear()
             continue
         visited.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(files):
-            if not name.startswith(".") and Path(name).suffix.lower() in SUFFIXES:
+            if not name.startswith(".") and Path(name).suffix.lower() in suffixes:
                 yield Path(parent, name)
 
 
@@ -49,29 +62,98 @@ def printable(name: str) -> str:
     return name.encode(errors="backslashreplace").decode()
 
 
-def read(photo: Photo | IO[bytes]) -> np.ndarray:
-    """A file, a Pillow image or a uint8 array -> (height, width, 3) uint8 RGB, upright."""
+def rereadable(photo: Photo) -> Photo:
+    """A file object's bytes, which outlast it. Any other photo is returned as it is."""
+    if not hasattr(photo, "read"):
+        return photo
+    if hasattr(photo, "seekable") and photo.seekable():
+        photo.seek(0)  # type: ignore[union-attr]
+    content: bytes = photo.read()
+    return content
+
+
+def read(photo: Photo) -> np.ndarray:
+    """(height, width, 3) uint8 sRGB, upright."""
     return read_reduced(photo, None)[0]
 
 
-def read_reduced(photo: Photo | IO[bytes], least_side: int | None) -> tuple[np.ndarray, float]:
-    """The same, and by how much it was reduced: a JPEG decodes far faster at 1/2, 1/4 or 1/8."""
+def read_reduced(
+    photo: Photo, least_side: float | None, box: Box | None = None
+) -> tuple[np.ndarray, float]:
+    """The same, and by how much it was reduced: a JPEG decodes far faster at 1/2, 1/4 or 1/8.
+
+    With a `box` in the whole upright file's pixels, whose sides 8 divides, it gives only that part.
+    """
     if isinstance(photo, np.ndarray):
         if photo.dtype != np.uint8 or photo.shape[2:] != (3,) or not photo.size:
             cause = f"expected (height, width, 3) uint8 RGB, got {photo.shape} {photo.dtype}"
             raise PictureError("unreadable", cause)
         return np.ascontiguousarray(photo), 1
-    try:
+    with _as_picture_errors():
         if isinstance(photo, Image.Image):
             require_size(*photo.size)
-            return _pixels(photo), 1
-        with Image.open(photo) as image:
-            require_size(*image.size)
-            width = image.width
-            if least_side:
-                image.draft(None, (least_side, least_side))
-            reduction = width / image.width
-            return _pixels(image), reduction
+            return colour.to_srgb(_upright(photo)), 1
+        photo = rereadable(photo)
+        try:
+            return _decode(photo, least_side, box)
+        except OSError as error:
+            if "truncated" not in str(error) or not encoded(photo).startswith(_JPEG_START):
+                raise
+            # If a JPEG lacks only its end marker, what is put before that changes no pixel.
+            ends = (encoded(photo) + filler * 64 + _JPEG_END for filler in (b"\0", b"U"))
+            one, other = (_decode(content, least_side, box) for content in ends)
+            if not np.array_equal(one[0], other[0]):
+                raise
+            return one
+
+
+def encoded(file: Photo) -> bytes:
+    """The bytes of a photo that is a path or bytes."""
+    return file if isinstance(file, bytes) else Path(os.fspath(file)).read_bytes()  # type: ignore[arg-type]
+
+
+def room_for(photo: Photo) -> contextlib.AbstractContextManager[object]:
+    """Threads take turns at huge files, so that memory does not grow with their number."""
+    is_path = isinstance(photo, str | os.PathLike)
+    if isinstance(photo, bytes) or (is_path and os.path.isfile(photo)):  # type: ignore[arg-type]
+        with _as_picture_errors(), _open(photo) as image:
+            if image.width * image.height > _HUGE_PIXELS:
+                return _HUGE
+    return contextlib.nullcontext()
+
+
+def require_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise PictureError("too_large", _TOO_LARGE)
+
+
+def _open(file: Photo) -> Image.Image:
+    source = io.BytesIO(file) if isinstance(file, bytes) else os.fspath(file)  # type: ignore[arg-type]
+    return Image.open(source, formats=_FORMATS)
+
+
+def _decode(file: Photo, least_side: float | None, box: Box | None) -> tuple[np.ndarray, float]:
+    with _open(file) as image:
+        require_size(*image.size)
+        width = image.width
+        if least_side:
+            image.draft(None, (round(least_side),) * 2)
+        reduction, upright = round(width / image.width), _upright(image)
+        if box:
+            upright = upright.crop(np.minimum(np.array(box) // reduction, upright.size * 2))
+        return colour.to_srgb(upright), reduction
+
+
+def _upright(image: Image.Image) -> Image.Image:
+    if image.getexif().get(ExifTags.Base.Orientation, 1) == 1:  # Pillow would only copy it.
+        return image
+    return ImageOps.exif_transpose(image)
+
+
+@contextlib.contextmanager
+def _as_picture_errors() -> Iterator[None]:
+    try:
+        yield
     except FileNotFoundError:
         raise PictureError("missing", "no such file or folder") from None
     except Image.DecompressionBombError:
@@ -84,16 +166,5 @@ def read_reduced(photo: Photo | IO[bytes], least_side: int | None) -> tuple[np.n
         raise PictureError("unreadable", f"cannot be read: {str(error).strip()}") from None
 
 
-def require_size(width: int, height: int) -> None:
-    if width * height > MAX_PIXELS:
-        raise PictureError("too_large", _TOO_LARGE)
-
-
-def _pixels(image: Image.Image) -> np.ndarray:
-    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:  # Otherwise it would only copy.
-        image = ImageOps.exif_transpose(image)
-    if image.mode.startswith("I"):  # Pillow would clip 16-bit grey to white.
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    if image.has_transparency_data:  # What lies under a transparent pixel was not meant to show.
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+def _raise(error: OSError) -> None:
+    raise error

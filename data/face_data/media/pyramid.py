@@ -19,6 +19,10 @@ class Pyramid:
             picture = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
             self._levels.append(picture)
 
+    def turned(self, quarter_turns: int) -> Pyramid:
+        """Anticlockwise."""
+        return Pyramid(cv2.rotate(self._levels[0], 3 - quarter_turns))
+
     def shrunk(self, width: int, height: int) -> np.ndarray:
         """The whole picture at a smaller size."""
         level = self._levels[self._octave(self.width / width)]

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import hashlib
 import json
 import math
 import os
 import shutil
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +22,13 @@ from face_data.base import parallel, storage, tables
 from face_data.base.errors import PictureError, UserError
 from face_data.datasets import celeba, multipie, people, registry
 from face_data.datasets.labels import Label
-from face_data.faces import AlignedFace, FaceFinder
+from face_data.faces import AlignedFace, FaceFinder, finder
 from face_data.faces.pose import LABELS, NETWORK, Pose, require_agreement
+from face_data.heads.labels import Labeller, labelled
+from face_data.heads.model_labeller import SHIPPED
 from face_data.media import images
-from face_data.prepared import records
-from face_data.prepared.crop_cache import CropCache, opened, stamp
+from face_data.prepared import head_features, records
+from face_data.prepared.crop_cache import CropCache, opened
 
 Cropper = Callable[[Path, Label], AlignedFace]
 
@@ -42,10 +45,12 @@ def prepare(
     *,
     setting: int | None = None,
     pose: Pose | None = None,
+    labeller: Labeller | None = None,
 ) -> dict[str, Any]:
     """Write a prepared set and return its manifest. A second call resumes, or does nothing.
 
-    Of Multi-PIE it keeps the training people of `setting`.
+    Of Multi-PIE it keeps the training people of `setting`. Without a `labeller`, the set has
+    faces and no heads.
     """
     records.require_array_record()
     if crop != "aligned" and dataset != crop:
@@ -63,18 +68,27 @@ def prepare(
     )
     pose.require_labels(yaws)
     source = source.parent if dataset == registry.LIST else source
-    fingerprint = _fingerprint(dataset, crop, pose, source, wanted)
+    fingerprint = functools.partial(_fingerprint, dataset, crop, pose, source, wanted)
+    contents = dict(zip(wanted, parallel.ordered_map(storage.content_of, wanted), strict=True))
+    head_labels = labeller.name if labeller else None
+    networks = [finder.fingerprint(), *([labeller.fingerprint] if labeller else [])]
     if records.FORMAT.holds(output):
         manifest = records.FORMAT.read(output)
-        if manifest["fingerprint"] != fingerprint:
-            raise UserError(f"{output} was prepared from other pictures or flags; use a new folder")
+        wanted_now = fingerprint(contents, networks)
+        if manifest["aligner"] is None and head_labels in (None, SHIPPED):  # Of format 1.
+            wanted_now = fingerprint({x: x.stat().st_size if x.exists() else 0 for x in wanted}, [])
+        if manifest["fingerprint"] != wanted_now:
+            raise UserError(
+                f"{output} was prepared from other pictures, flags or networks; use a new folder"
+            )
         return manifest
     if not (output / _WORK).is_dir():
         records.FORMAT.require_free(output)
 
     (output / _WORK).mkdir(parents=True, exist_ok=True)
-    with storage.exclusive(output), opened(output / _WORK / f"{dataset}-{crop}.sqlite") as cache:
-        failures = _align(wanted, _cropper(dataset, crop), cache)
+    cache_file = output / _WORK / f"{dataset}-{crop}-{'-'.join(networks)}.sqlite"
+    with storage.exclusive(output), opened(cache_file, contents) as cache:
+        failures = _align(wanted, _cropper(dataset, crop), labeller, cache)
         skipped = (
             dict.fromkeys(strays, "not_in_layout")
             | dict.fromkeys(labels.keys() - chosen.keys(), "not_in_setting")
@@ -86,14 +100,16 @@ def prepare(
         if not kept:
             raise UserError(f"no face in {source} can be used; skipped: {counts}")
         own_yaws = _own_yaws(kept, pose, cache)
-        records.write(output, _examples(source, kept, own_yaws, cache))
+        records.write(output, _examples(source, kept, own_yaws, cache), bool(labeller))
     with tables.writing(output / _SKIPPED, ["file", "reason"]) as add:
         for path in sorted(skipped):
             add({"file": _name(path, source), "reason": skipped[path]})
     manifest = {
         "dataset": dataset,
         "crop": crop,
-        "fingerprint": fingerprint,
+        "fingerprint": fingerprint(contents, networks),
+        "aligner": networks[0],
+        "head_labels": head_labels,
         "faces": len(kept),
         "pose": pose.name,
         "yaws_by_network": len(kept) - sum(not math.isnan(yaw) for yaw in own_yaws.values()),
@@ -109,20 +125,30 @@ def prepare(
 def _cropper(dataset: str, crop: str) -> Cropper:
     if crop == "celeba":
         return lambda path, _: celeba.usual_crop(images.read(path))
-    finder, centred = FaceFinder(), registry.SOURCES[dataset].centred
-    return lambda path, label: finder(path, centred=centred, points=label.points)
+    find, centred = FaceFinder(), registry.SOURCES[dataset].centred
+    return lambda path, label: find(path, centred=centred, points=label.points)
 
 
-def _align(labels: dict[Path, Label], cropper: Cropper, cache: CropCache) -> dict[Path, str]:
+def _align(
+    labels: dict[Path, Label], cropper: Cropper, labeller: Labeller | None, cache: CropCache
+) -> dict[Path, str]:
     """Fill the cache. Returns the pictures that failed, with the reason."""
 
-    def align(path: Path) -> tuple[bytes, dict[str, Any]] | PictureError:
+    def align(path: Path) -> dict[str, Any] | PictureError:
         try:
-            face = cropper(path, labels[path])
+            with images.room_for(path):
+                face = cropper(path, labels[path])
         except PictureError as error:
             return error
+        except MemoryError:
+            return PictureError("too_large", "there is not enough memory for it")
         png = cv2.imencode(".png", face.crop[..., ::-1])[1].tobytes()
-        return png, {"landmarks": face.points.tolist(), "yaw_degrees": face.yaw_degrees}
+        points, angles = face.points, (face.yaw_degrees, face.pitch_degrees)
+        features = {"image": png, "landmarks": points.tolist(), "yaw_degrees": face.yaw_degrees}
+        if labeller and face.surroundings:
+            head = face.surroundings.head(face.yaw_degrees)
+            features |= head_features.encode(labelled(labeller, head, points, *angles))
+        return features
 
     todo, failures = [path for path, x in labels.items() if not cache.holds(path, x)], {}
     done = len(labels) - len(todo)
@@ -132,7 +158,7 @@ def _align(labels: dict[Path, Label], cropper: Cropper, cache: CropCache) -> dic
         if isinstance(result, PictureError):
             failures[path] = result.status
         else:
-            cache.put(path, labels[path], *result)
+            cache.put(path, labels[path], result)
     return failures
 
 
@@ -167,12 +193,19 @@ def _examples(
 
 
 def _fingerprint(
-    dataset: str, crop: str, pose: Pose, source: Path, labels: dict[Path, Label]
+    dataset: str,
+    crop: str,
+    pose: Pose,
+    source: Path,
+    labels: dict[Path, Label],
+    contents: Mapping[Path, object],
+    networks: list[str],
 ) -> str:
-    listing = [f"{dataset}/{crop}", *((_name(path, source), stamp(path)[0]) for path in labels)]
+    listing = [f"{dataset}/{crop}", *((_name(path, source), contents[path]) for path in labels)]
     listing += [pose.name] if pose.name != NETWORK else []
+    listing += networks
     if dataset == registry.LIST:  # Elsewhere the labels follow from the names.
-        listing += [repr(dataclasses.astuple(label)) for label in labels.values()]
+        listing += [repr(dataclasses.astuple(label)[:-1]) for label in labels.values()]
     return hashlib.sha256(json.dumps(listing).encode()).hexdigest()[:16]
 
 

@@ -8,6 +8,8 @@ from typing import Protocol
 
 import numpy as np
 
+from face_data.heads.labels import Head, HeadPose
+
 
 @dataclass(frozen=True, slots=True)
 class Row:
@@ -16,6 +18,7 @@ class Row:
     session: str
     yaw_degrees: float
     set_number: int = 0  # Which of the corpus's prepared sets it is in.
+    head: HeadPose | None = None  # None if its set has no heads.
 
     @property
     def identity(self) -> tuple[int, str]:
@@ -27,8 +30,17 @@ class Corpus(Protocol):
     """Aligned faces to train on."""
 
     rows: list[Row]
-    crop: str  # aligned, or celeba for that data set's usual crop.
-    fingerprints: list[str]  # Equal for equal data, wherever it is kept.
+
+    @property
+    def crop(self) -> str:
+        """aligned, or celeba for that data set's usual crop."""
+
+    @property
+    def fingerprints(self) -> list[str]:
+        """Equal for equal data, wherever it is kept."""
 
     def crops(self, indices: Sequence[int]) -> np.ndarray:
         """(len(indices), 160, 160, 3) uint8."""
+
+    def heads(self, indices: Sequence[int]) -> list[Head]:
+        """Asked only for rows that have a `head`."""

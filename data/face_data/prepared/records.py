@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import bisect
 import csv
 import importlib.util
 import os
@@ -18,9 +17,18 @@ import numpy as np
 from face_data.base import storage, tables
 from face_data.base.errors import UserError
 from face_data.faces.alignment import CROP_SIDE
+from face_data.heads.labels import Head, HeadPose
+from face_data.prepared import head_features
 from face_data.prepared.corpus import Row
 
-FORMAT = storage.Format("a prepared set", "prepared.json", 1, "face_data.prepare")
+FORMAT = storage.Format(
+    "a prepared set",
+    "prepared.json",
+    2,
+    "face_data.prepare",
+    # Version 1 has no heads, and its fingerprint has each picture's size in place of its content.
+    (lambda manifest: manifest | {"head_labels": None, "aligner": None},),
+)
 _INDEX = "index.csv"  # The labels again, in the records' order, to pair faces without reading them.
 _INDEX_COLUMNS = ["file", "person", "view", "sitting", "yaw_degrees", "label_yaw_degrees"]
 _TFDS_NAME, _TFDS_VERSION = "aligned_faces", "1.0.0"
@@ -35,8 +43,11 @@ def require_array_record() -> None:
         )
 
 
-def write(folder: Path, examples: Iterable[dict[str, Any]]) -> None:
-    """Write the index and a TFDS data set, in constant memory. TFDS's own writer sorts it all."""
+def write(folder: Path, examples: Iterable[dict[str, Any]], with_heads: bool) -> None:
+    """Write the index and a TFDS data set, in constant memory. TFDS's own writer sorts it all.
+
+    Each feature comes as it is stored: text, bytes, a number or a flat list of numbers.
+    """
     import tensorflow_datasets as tfds
     from array_record.python import array_record_module
 
@@ -46,6 +57,7 @@ def write(folder: Path, examples: Iterable[dict[str, Any]]) -> None:
             "landmarks": tfds.features.Tensor(shape=(5, 2), dtype=np.float32),
             **dict.fromkeys(["file", "person", "view", "sitting"], tfds.features.Text()),
             **dict.fromkeys(["yaw_degrees", "label_yaw_degrees"], np.float32),
+            **(head_features.declared(tfds) if with_heads else {}),
         }
     )
     data = folder / _TFDS_NAME / _TFDS_VERSION
@@ -53,11 +65,12 @@ def write(folder: Path, examples: Iterable[dict[str, Any]]) -> None:
     data.mkdir(parents=True)
     path, count = data / f"{_TFDS_NAME}-train.array_record-00000-of-00001", 0
     records = array_record_module.ArrayRecordWriter(str(path), "group_size:1,uncompressed")
+    columns = _INDEX_COLUMNS + with_heads * head_features.POSE_COLUMNS
     try:
-        with tables.writing(folder / _INDEX, _INDEX_COLUMNS) as add:
+        with tables.writing(folder / _INDEX, columns) as add:
             for example in examples:
                 add(example)
-                records.write(features.serialize_example(example))
+                records.write(_serialized(example))
                 count += 1
         records.close()
     except RuntimeError as error:
@@ -65,11 +78,11 @@ def write(folder: Path, examples: Iterable[dict[str, Any]]) -> None:
     with path.open("rb") as file:
         os.fsync(file.fileno())
     tfds.folder_dataset.write_metadata(
-        data_dir=data,
+        data_dir=_local(data),
         features=features,
         split_infos=[tfds.core.SplitInfo("train", [count], path.stat().st_size)],
         check_data=False,
-        description="Aligned faces. Landmarks and yaw_degrees are model-labelled.",
+        description="Aligned faces. Landmarks, yaws and the heads' labels are model-labelled.",
         disable_shuffling=True,
     )
 
@@ -92,8 +105,8 @@ class PreparedSets:
             self.fingerprints.append(f"{manifest['dataset']}:{manifest['fingerprint']}")
             shards = sorted((folder / _TFDS_NAME / _TFDS_VERSION).glob("[!.]*.array_record-*"))
             try:
-                rows = _read_index(folder, manifest["dataset"], len(self._sets))
-                records = array_record_data_source.ArrayRecordDataSource(shards)
+                rows = _read_index(folder, manifest, len(self._sets))
+                records = array_record_data_source.ArrayRecordDataSource([*map(_local, shards)])
             except (FileNotFoundError, KeyError, TypeError, ValueError, RuntimeError) as error:
                 raise UserError(f"{folder} is incomplete: {error}") from None
             if not len(rows) == len(records) == manifest["faces"]:
@@ -105,23 +118,47 @@ class PreparedSets:
             self.rows += rows
 
     def crops(self, indices: Sequence[int]) -> np.ndarray:
-        import tensorflow as tf
-
         crops = np.empty((len(indices), CROP_SIDE, CROP_SIDE, 3), np.uint8)
         for place, index in enumerate(indices):
-            owner = bisect.bisect_right(self._sets, index, key=lambda x: x[0]) - 1
-            start, folder, records = self._sets[owner]
-            try:
-                example = tf.train.Example.FromString(records[index - start])
-            except RuntimeError as error:
-                raise UserError(f"{folder} is damaged; prepare it again: {error}") from None
-            # Not TFDS's decoder: it holds the GIL for so long that more cores would not help.
-            png = np.frombuffer(example.features.feature["image"].bytes_list.value[0], np.uint8)
+            png = np.frombuffer(self._features(index)["image"][0], np.uint8)
             crops[place] = np.asarray(cv2.imdecode(png, cv2.IMREAD_COLOR_RGB))
         return crops
 
+    def heads(self, indices: Sequence[int]) -> list[Head]:
+        return [head_features.decode(self._features(index)) for index in indices]
 
-def _read_index(folder: Path, dataset: str, set_number: int) -> list[Row]:
+    def _features(self, index: int) -> dict[str, Any]:
+        """Not by TFDS's decoder: it holds the GIL for so long that more cores would not help."""
+        import tensorflow as tf
+
+        start, folder, records = self._sets[self.rows[index].set_number]
+        try:
+            features = tf.train.Example.FromString(records[index - start]).features.feature
+        except RuntimeError as error:
+            raise UserError(f"{folder} is damaged; prepare it again: {error}") from None
+        return {name: x.bytes_list.value or x.float_list.value for name, x in features.items()}
+
+
+def _local(path: Path) -> str:
+    """With one slash, TFDS would take a path that starts with /gs/ or /s3/ for a cloud's."""
+    return f"/{path.absolute()}"
+
+
+def _serialized(values: dict[str, Any]) -> bytes:
+    import tensorflow as tf
+
+    example = tf.train.Example()
+    for name, value in values.items():
+        feature = example.features.feature[name]
+        if isinstance(value, str | bytes):
+            feature.bytes_list.value.append(value.encode() if isinstance(value, str) else value)
+        else:
+            feature.float_list.value.extend(np.ravel(value))
+    return bytes(example.SerializeToString())
+
+
+def _read_index(folder: Path, manifest: dict[str, Any], set_number: int) -> list[Row]:
+    dataset, heads = manifest["dataset"], manifest["head_labels"]
     with (folder / _INDEX).open(encoding="utf-8", newline="") as file:
         return [
             Row(
@@ -130,6 +167,7 @@ def _read_index(folder: Path, dataset: str, set_number: int) -> list[Row]:
                 sys.intern(row["sitting"]),
                 float(row["yaw_degrees"]),
                 set_number,
+                HeadPose(*(float(row[x]) for x in head_features.POSE_COLUMNS)) if heads else None,
             )
             for row in csv.DictReader(file)
         ]

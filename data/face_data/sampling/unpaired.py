@@ -59,13 +59,13 @@ class FaceSampler:
         """One `Faces` for each step, depending on the seed and its number alone."""
 
         def draw(random: np.random.Generator) -> dict[str, np.ndarray]:
-            return batching.with_crops(self.plan(random, size), self._corpus)
+            return pairs.with_pixels(self.plan(random, size), self._corpus)
 
         return batching.by_step(draw, seed, steps).map(render).prefetch(2)
 
 
 def render(plan: Mapping[str, tf.Tensor]) -> Faces:
-    """A plan, with crops in place of its indices -> its faces. Compiles under XLA."""
+    """What `pairs.with_pixels` gives -> its faces. Compiles under XLA."""
     pixels, yaws = alignment.centre(plan["faces"]), plan["their_yaws"]
     if "posed" in plan:
         turned = pairs.render(plan)

@@ -10,17 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from face_data.base.errors import PictureError, UserError
-from face_data.datasets.labels import FRONT
 from face_data.faces import FaceFinder
 from face_data.faces.pose import Pose
-from face_eval import trained_models
 from face_eval.options import Options
 from face_eval.protocols.selection import Selection
 from face_eval.protocols.trials import Protocol, Trial
 from face_eval.reports import plots
-from face_eval.scoring.embedding import request_for
+from face_eval.scoring.embedding import Reader
 from face_eval.trained_models import TrainedModel
-from frontalize.pipeline import Request, Result
+from frontalize.results import Result
 
 _ROW_DEGREES = {4: (45, 45, 30), 5: (75, 75, 90, 90), 8: (30, 60, 90)}
 _LFW_ROWS, _LFW_DEGREES, _CFP_PEOPLE = 4, 30, 4
@@ -28,7 +26,7 @@ _TITLE_LETTERS = 22
 
 
 class Input(NamedTuple):
-    request: Request
+    path: Path
     raw: Result  # Its face and yaw, before any model.
 
 
@@ -38,16 +36,15 @@ class FaceGrids:
     ) -> None:
         """People come in an order that the seed decides, whatever the models make of them."""
         self._protocol, _ = Selection(whole, options.people, options.strangers).unseen(models)
-        parts = options.pose or Pose(), FaceFinder()
-        self._raw = trained_models.load(trained_models.NONE).frontalizer(*parts)
-        self._frontalizers = [x.frontalizer(*parts) for x in models if x.frontalize]
-        self._titles = [x.name[-_TITLE_LETTERS:] for x in models if x.frontalize]
+        self._reader = Reader(self._protocol, options.pose or Pose(), FaceFinder())
+        self._models = [x for x in models if x.has_outputs]
+        self._titles = [x.name[-_TITLE_LETTERS:] for x in self._models]
         self._trials = [trial for trial in self._protocol.trials if trial.same]
         random.Random(seed).shuffle(self._trials)
         self._shown: set[str] = set()
 
     def draw(self, figure: int) -> np.ndarray:
-        if self._protocol.gallery and figure in _ROW_DEGREES:
+        if self._protocol.is_studio and figure in _ROW_DEGREES:
             return self._studio(_ROW_DEGREES[figure])
         if (figure, self._protocol.name) == (6, "lfw"):
             turned = (x for x, _ in self._unshown(self._trials, _LFW_DEGREES))
@@ -66,12 +63,11 @@ class FaceGrids:
 
     def _studio(self, degrees: Sequence[int]) -> np.ndarray:
         """A row for each yaw, or for the nearest that the set has, with the true frontal face."""
-        labels = self._protocol.labels
-        fronts = {(x.person, x.session): path for path, x in labels.items() if x.view == FRONT}
+        labels, fronts = self._protocol.labels, self._protocol.true_frontals()
         by_yaw: dict[float, list[Trial]] = {}
         for trial in self._trials:
             if (x := labels[trial.probe]).yaw_degrees and not x.pitch_degrees:
-                truth = fronts.get((x.person, x.session), trial.reference)
+                truth = fronts.get(trial.probe, trial.reference)
                 by_yaw.setdefault(abs(x.yaw_degrees), []).append(Trial(trial.probe, truth))
         rows, titles = [], []
         for wanted in degrees:
@@ -100,9 +96,10 @@ class FaceGrids:
             yield probe, reference
 
     def _input(self, path: Path) -> Input:
-        request = request_for(path, self._protocol.labels[path], self._raw.pose)
-        return Input(request, self._raw.process(request)[0])
+        return Input(path, self._reader(path))
 
     def _outputs(self, given: Input) -> list[np.ndarray]:
-        outputs = (x.process(given.request)[0].frontal for x in self._frontalizers)
-        return [given.raw.aligned, *outputs]
+        """An output that is missing is white."""
+        outputs = (self._reader.outputs(model, [given])[0] for model in self._models)
+        blank = np.full_like(given.raw.aligned, 255)
+        return [given.raw.aligned, *(blank if x is None else x for x in outputs)]

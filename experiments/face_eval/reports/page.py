@@ -36,9 +36,14 @@ class Page:
     title: str
     notes: list[str]
     parts: list[Table | Pictures] = field(default_factory=list)
+    answer: str = ""  # It comes first.
 
     def markdown(self) -> str:
-        blocks = [f"# {_literal(self.title)}", "\n".join(f"- {_literal(x)}" for x in self.notes)]
+        blocks = [
+            f"# {_literal(self.title)}",
+            _literal(self.answer),
+            "\n".join(f"- {_literal(x)}" for x in self.notes),
+        ]
         for table in (part for part in self.parts if isinstance(part, Table)):
             header, *rows = ([*map(_literal, row)] for row in (table.header, *table.rows))
             lines = (f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))

@@ -12,7 +12,8 @@ import numpy as np
 from face_data.base import storage
 from face_data.base.errors import UserError
 from face_data.faces.pose import NETWORK
-from face_eval.reports import plots, published
+from face_eval.reports import answer, plots, published
+from face_eval.reports.answer import ROW_NAMES
 from face_eval.reports.page import Page, Pictures, Table, interval
 from face_eval.scoring import conditions
 
@@ -35,12 +36,6 @@ def _from_version_1(results: dict[str, Any]) -> dict[str, Any]:
 
 
 FORMAT = storage.Format("a report", "report.json", 2, "face_eval.evaluate", (_from_version_1,))
-ROW_NAMES = {
-    "raw": "Raw",
-    "frontalized": "Frontalized",
-    "probes_frontalized": "Only probes frontalized",
-    "fused": "Fused",
-}
 _FAILURES_SHOWN = 20
 
 
@@ -62,13 +57,19 @@ class Report:
         write_page(self.page(), folder / "report")
 
     def digest(self) -> str:
-        """The notes and the main table, for a terminal."""
-        return Page(self._title(), notes(self.results), [self._summary()]).markdown()
+        """The answer, the notes and the main tables, for a terminal."""
+        return Page(
+            self._title(),
+            notes(self.results),
+            [self._summary(), *answer.tables(self.results)],
+            answer.sentence(self.results),
+        ).markdown()
 
     def page(self) -> Page:
         setup, rows = self.results["setup"], self.results["rows"]
         parts: list[Table | Pictures] = [
             self._summary(),
+            *answer.tables(self.results),
             *published.tables(setup["protocol"]),
             self._charts(),
         ]
@@ -77,7 +78,7 @@ class Report:
         if failures := [[*item] for item in self.results["failures"].items()]:
             more = "report.json lists them all." if failures[_FAILURES_SHOWN:] else ""
             parts.append(Table("Failures", ["File", "Cause"], failures[:_FAILURES_SHOWN], more))
-        return Page(self._title(), notes(self.results), parts)
+        return Page(self._title(), notes(self.results), parts, answer.sentence(self.results))
 
     def _title(self) -> str:
         return f"{self.results['setup']['protocol']}: {self.results['model_name']}"
@@ -96,7 +97,7 @@ class Report:
             for name, row in self.results["rows"].items()
         ]
         rows.append(["Raw, labels shuffled", interval(self.results["shuffled_labels"]), "", "", ""])
-        counted = "turned, level probes" if identifying else "pairs"
+        counted = "probes" if identifying else "pairs"
         return Table(
             "Measured here (%)",
             ["Input", *metrics, "Gain over raw", "Median residual yaw"],
@@ -123,7 +124,7 @@ class Report:
         return Pictures("Curves, measured here", charts)
 
     def _faces(self, name: str) -> Pictures:
-        middle = ", its frontal face" if "frontalized" in self.results["rows"] else ""
+        middle = ", each model's frontal face" if "frontalized" in self.results["rows"] else ""
         return Pictures(
             f"The {name} faces",
             [
@@ -139,7 +140,8 @@ def require_room(folder: Path, setup: Mapping[str, Any]) -> None:
     if not FORMAT.holds(folder):
         return FORMAT.require_free(folder)
     earlier = FORMAT.read(folder)["setup"]
-    differences = [name for name in setup if name != "model" and earlier[name] != setup[name]]
+    compared = setup.keys() & earlier.keys() - {"model"}  # Format 1 has fewer.
+    differences = [name for name in setup if name in compared and earlier[name] != setup[name]]
     if earlier["model"]["run"] != setup["model"]["run"]:
         differences.insert(0, "model")
     if differences:

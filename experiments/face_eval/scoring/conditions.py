@@ -12,7 +12,7 @@ import numpy as np
 from face_data.base import tables
 from face_data.datasets import people
 from face_eval.protocols.trials import Protocol
-from face_eval.scoring.embedding import Measurement
+from face_eval.scoring.embedding import RAW, Measurement
 from frontalize.warnings import EXPLANATIONS
 
 Groups = dict[str, np.ndarray]  # A group's name -> which trials belong to it.
@@ -34,10 +34,10 @@ def by_measurement(
 
     yaws, pitches = protocol.labelled_angles()
     conditions = {YAW: {f"{x:g}°": (yaws == x) & (pitches == 0) for x in np.unique(yaws)[::-1]}}
-    if not protocol.gallery:
-        read = worst(np.max, lambda x: abs(x.yaw_degrees.get("raw", np.nan)))
+    if not protocol.is_studio:
+        read = worst(np.max, lambda x: abs(x.yaw_degrees.get(RAW, np.nan)))
         conditions[YAW] = dict(reversed(_bins(read, _YAW_EDGES, "°").items()))
-        read = worst(np.max, lambda x: abs(x.pitch_degrees.get("raw", np.nan)))
+        read = worst(np.max, lambda x: abs(x.pitch_degrees.get(RAW, np.nan)))
         conditions[PITCH] = _bins(read, _PITCH_EDGES, "°")
     elif pitches.any():
         towards = yaws <= _PITCHED_YAW_DEGREES

@@ -1,26 +1,33 @@
-"""Take a protocol's pictures through a frontalizer, and embed them before and after."""
+"""Find a protocol's faces once, take them through each model, and embed them before and after."""
 
 from __future__ import annotations
 
 import contextlib
+import functools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+import tensorflow as tf
 from tqdm import tqdm
 
+from face_core.recognisers.judges import Judge
 from face_data.base import parallel
 from face_data.base.errors import PictureError
-from face_data.datasets.labels import Label
+from face_data.faces import FaceFinder
 from face_data.faces.pose import LABELS, Pose
 from face_data.media import images
-from face_eval.scoring.judges import Judge
-from frontalize.pipeline import Frontalizer, Request, Result
+from face_eval.protocols.trials import Protocol
+from face_eval.trained_models import TrainedModel
+from frontalize.pipeline import Frontalizer
+from frontalize.requests import Request, Sighting
+from frontalize.results import Result
 
+RAW = -1  # Beside the models' places.
 _BATCH = 8
 
 
@@ -38,25 +45,41 @@ class Measurement:
     yaw_source: str = ""
     confidence: float = math.nan
     warnings: tuple[str, ...] = ()
-    # Each of these has the keys raw and, with a model, frontalized.
-    yaw_degrees: dict[str, float] = field(default_factory=dict)
-    pitch_degrees: dict[str, float] = field(default_factory=dict)
-    embeddings: dict[str, np.ndarray] = field(default_factory=dict)
-    faces: dict[str, np.ndarray] = field(default_factory=dict)
+    # Each of these is by the model's place, or `RAW`. A model that gave no output is missing.
+    yaw_degrees: dict[int, float] = field(default_factory=dict)
+    pitch_degrees: dict[int, float] = field(default_factory=dict)
+    embeddings: dict[int, np.ndarray] = field(default_factory=dict)
+    faces: dict[int, np.ndarray] = field(default_factory=dict)
+    fidelity: dict[int, tuple[float, float]] = field(default_factory=dict)  # PSNR and SSIM.
 
 
-def request_for(path: Path, label: Label, pose: Pose) -> Request:
-    """How a data set's picture is frontalized."""
-    yaw_degrees = label.yaw_degrees if pose.name == LABELS else math.nan
-    return Request(path, yaw_degrees=yaw_degrees, centred=True)
+class Reader:
+    """Finds a protocol's faces as the product does. Its results' outputs are their inputs."""
+
+    def __init__(self, protocol: Protocol, pose: Pose, finder: FaceFinder) -> None:
+        self.protocol, self.finder = protocol, finder
+        self._frontalizer = Frontalizer(lambda faces, _: faces, pose, finder)
+
+    def __call__(self, path: Path, pixels: np.ndarray | None = None) -> Result:
+        """`pixels` stand in for the file, at another size."""
+        label = self.protocol.labels[path]
+        yaw_degrees = label.yaw_degrees if self._frontalizer.pose.name == LABELS else math.nan
+        photo, points = (path, label.points) if pixels is None else (pixels, ())
+        request = Request(photo, points, yaw_degrees, centred=self.protocol.centred)
+        return self._frontalizer.process(request)[0]
+
+    def outputs(
+        self, model: TrainedModel, found: Sequence[tuple[Path, Result]]
+    ) -> list[np.ndarray | None]:
+        sightings = [Sighting(x.face, x.yaw_degrees, x.yaw_source) for _, x in found]
+        return model.faces(self.finder, sightings, [self.protocol.name_of(x) for x, _ in found])
 
 
-@dataclass(frozen=True)
 class Embedder:
-    frontalizer: Frontalizer
-    judge: Judge
-    labels: Mapping[Path, Label]
-    raw_only: bool = False
+    def __init__(self, reader: Reader, judge: Judge, models: Sequence[TrainedModel]) -> None:
+        self._reader, self._judge, self._models = reader, judge, models
+        self._truths = reader.protocol.true_frontals()
+        self._truth = functools.lru_cache(512)(lambda path: reader(path).aligned)
 
     def without_faces(self, pictures: Sequence[Picture]) -> dict[Picture, Measurement]:
         """The faces would fill the memory on a large data set."""
@@ -69,51 +92,57 @@ class Embedder:
             yield from batch
 
     def _batch(self, pictures: Sequence[Picture]) -> list[Measurement]:
-        requests = [self._request(picture) for picture in pictures]
-        measurements, patches = [], []
-        for request, outcome in zip(requests, self.frontalizer.batch(requests), strict=True):
-            if isinstance(outcome, PictureError):
-                measurements.append(Measurement(outcome.status))
+        measurements, found, patches = [], [], []
+        for picture in pictures:
+            try:
+                with images.room_for(picture.path):
+                    result, patch = self._raw(picture)
+            except PictureError as error:
+                measurements.append(Measurement(error.status))
                 continue
-            assert not isinstance(request.photo, PictureError)
-            measured, its_patches = self._measure(outcome[0], images.read(request.photo))
-            measurements.append(measured)
-            patches += [(measured, kind, patch) for kind, patch in its_patches.items()]
+            measurements.append(measured := _measurement(result))
+            found.append((picture.path, result, measured))
+            patches.append((measured, RAW, patch))
+        for place, model in enumerate(self._models):
+            outputs = self._reader.outputs(model, [pair[:2] for pair in found])
+            for (_, _, measured), face in zip(found, outputs, strict=True):
+                if face is not None:
+                    points, yaw, pitch = self._reader.finder.read_aligned(face)
+                    measured.yaw_degrees[place], measured.pitch_degrees[place] = yaw, pitch
+                    measured.faces[place] = face
+                    patches.append((measured, place, self._judge.cut_output(face, points)))
         if patches:
-            embeddings = self.judge.embed(np.stack([patch for *_, patch in patches]))
-            for (measured, kind, _), embedding in zip(patches, embeddings, strict=True):
-                measured.embeddings[kind] = embedding
+            embeddings = self._judge.embed(np.stack([patch for *_, patch in patches]))
+            for (measured, place, _), embedding in zip(patches, embeddings, strict=True):
+                measured.embeddings[place] = embedding
+        for path, _, measured in found:
+            with contextlib.suppress(KeyError, PictureError):  # It has no true frontal face.
+                truth = self._truth(self._truths[path])
+                scores = _fidelity(np.stack([*measured.faces.values()]), truth).numpy().tolist()
+                measured.fidelity = dict(zip(measured.faces, scores, strict=True))
         return measurements
 
-    def _request(self, picture: Picture) -> Request:
-        request = request_for(picture.path, self.labels[picture.path], self.frontalizer.pose)
-        if picture.face_pixels:
-            with contextlib.suppress(PictureError):  # The frontalizer will meet it again.
-                pixels = images.read(picture.path)
-                height = self.frontalizer.finder(pixels, centred=True).height_pixels
-                if (scale := picture.face_pixels / max(height, 1)) < 1:
-                    small = cv2.resize(pixels, None, None, scale, scale, cv2.INTER_AREA)
-                    return replace(request, photo=small)
-        return request
+    def _raw(self, picture: Picture) -> tuple[Result, np.ndarray]:
+        """With the judge's own crop: in the model's, raw profiles would score far worse."""
+        result, pixels = self._reader(picture.path), images.read(picture.path)
+        if 0 < (scale := picture.face_pixels / max(result.face.height_pixels, 1)) < 1:
+            pixels = cv2.resize(pixels, None, None, scale, scale, cv2.INTER_AREA)
+            result = self._reader(picture.path, pixels)
+        return result, self._judge.cut(pixels, result.points)
 
-    def _measure(
-        self, result: Result, photo: np.ndarray
-    ) -> tuple[Measurement, dict[str, np.ndarray]]:
-        """Also gives the judge's own crops: in the model's, raw profiles would score far worse."""
-        face = result.face
-        measured = Measurement(
-            face_pixels=face.height_pixels,
-            yaw_source=result.yaw_source,
-            confidence=face.confidence,
-            warnings=result.warnings,
-            yaw_degrees={"raw": face.yaw_degrees},
-            pitch_degrees={"raw": face.pitch_degrees},
-            faces={"raw": result.aligned},
-        )
-        patches = {"raw": self.judge.cut(photo, face.picture_points)}
-        if not self.raw_only:
-            points, yaw, pitch = self.frontalizer.finder.read_aligned(result.frontal)
-            measured.yaw_degrees["frontalized"], measured.pitch_degrees["frontalized"] = yaw, pitch
-            measured.faces["frontalized"] = result.frontal
-            patches["frontalized"] = self.judge.cut_output(result.frontal, points)
-        return measured, patches
+
+def _measurement(result: Result) -> Measurement:
+    return Measurement(
+        face_pixels=result.face.height_pixels,
+        yaw_source=result.yaw_source,
+        confidence=result.confidence,
+        warnings=result.warnings,
+        yaw_degrees={RAW: result.face.yaw_degrees},
+        pitch_degrees={RAW: result.pitch_degrees},
+        faces={RAW: result.aligned},
+    )
+
+
+@tf.function(autograph=False, reduce_retracing=True)
+def _fidelity(faces: tf.Tensor, truth: tf.Tensor) -> tf.Tensor:
+    return tf.stack([tf.image.psnr(faces, truth, 255), tf.image.ssim(faces, truth[None], 255)], 1)

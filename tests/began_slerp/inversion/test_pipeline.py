@@ -66,7 +66,7 @@ def test_each_fit_stops_by_itself_and_the_loop_compiles_under_xla():
 def test_a_face_does_not_depend_on_its_batch(networks, crop, how):
     pipeline = Pipeline(networks, dataclasses.replace(how, fit_steps=5, fit_rate=0.05))
     t = tf.constant([0.3])
-    pixels = alignment.centre(np.stack([255 - crop, sample_portrait.turned(crop, 40)]))
+    pixels = alignment.centre(np.stack([255 - crop, sample_portrait.turned_crop(40)]))
     yaws = tf.constant([0.0, 40])
     together = pipeline.frames(Faces(pixels, yaws), t).numpy().astype(int)
     alone = pipeline.frames(Faces(pixels[1:], yaws[1:]), t).numpy()
@@ -86,7 +86,7 @@ def test_london_strips_turn_through_the_front(networks, london, finder):
 
 def test_the_command_draws_strips_and_warns_outside_its_range(python, crop, tmp_path, save):
     save(tmp_path / "front.png", crop)
-    save(tmp_path / "turned.png", sample_portrait.turned(crop, 45))
+    save(tmp_path / "turned.png", sample_portrait.turned_crop(45))
     arguments = "front.png", "turned.png", "gone.png", "--fit_steps=2"
     done = python("-m", "began_slerp.interpolate", *arguments, cwd=tmp_path, status=1)
     warning, failure = done.stderr.splitlines()

@@ -7,11 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from face_core.recognisers import light_cnn, torch_file
+from face_core.recognisers import judges, light_cnn, torch_file
 from face_data.base.errors import UserError
 from face_data.faces import alignment
 from face_data.media import image_ops
-from face_eval.scoring import judges
 
 
 @pytest.fixture(scope="module")

@@ -5,19 +5,18 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from face_data import sample_portrait
 from face_data.base import weight_files
 from face_data.base.errors import UserError
 from face_data.media import images
 from face_data.prepared.corpus import Row
 from fi_gan import fine_tuning, loading, training
-from fi_gan.model import FiGan
+from fi_gan.model import FiGan, generator_rate
 from fi_gan.settings import PRESETS
 from fi_gan.warp.recipe import WarpRecipe
 
 TINY = {"width": 0.05, "batch_size": 4, "warmup_steps": 2, "log_every": 10, "expert": "none"}
 SETTINGS = dataclasses.replace(
-    PRESETS["warp"], steps=200, learning_rate=0.005, precision="float32", **TINY
+    PRESETS["warp"], steps=120, learning_rate=0.005, precision="float32", **TINY
 )
 
 
@@ -33,11 +32,11 @@ def test_frontal_photos_alone_teach_it_to_turn_an_unseen_face(run, tints, board_
     )
     assert run[1].scores["synthetic_pixel"] < 0.85 * untrained.scores["synthetic_pixel"]
     flow = board_tags(run[0])["loss/flow"]
-    assert np.mean([flow[step] for step in (180, 190, 200)]) < 0.7 * flow[10]
+    assert np.mean([flow[step] for step in (100, 110, 120)]) < 0.7 * flow[10]
 
 
 def test_the_average_is_what_is_exported(run):
-    with np.load(run[0] / "checkpoints/step-00000200.npz") as saved:
+    with np.load(run[0] / "checkpoints/step-00000120.npz") as saved:
         last, average = (saved[f"{prefix}warp/paint/kernel"] for prefix in ("", "average/"))
     assert not np.array_equal(last, average)
     assert np.array_equal(loading.load(run[0])[0].paint.kernel, average)
@@ -47,7 +46,7 @@ def test_fine_tuning_takes_its_parents_weights_and_people(run, tints, tmp_path):
     parent = shutil.copytree(run[0], tmp_path / "parent")
     settings = dataclasses.replace(SETTINGS, steps=0, seed=1, init_from=str(parent))
     others = SimpleNamespace(
-        rows=[Row("folder/new", "", "", 0)], crops=tints.crops, fingerprints=[]
+        rows=[Row("folder/new", "", "", 0)], crops=tints.crops, fingerprints=[], crop="aligned"
     )
     training.train(settings, others, tmp_path / "child")
     shutil.rmtree(parent)
@@ -68,16 +67,14 @@ def test_the_shipped_weights_start_a_run_of_their_own_shape_only(tmp_path):
         fine_tuning.inherit(FiGan(dataclasses.replace(settings, width=0.05)), tmp_path)
 
 
-def test_all_three_kinds_and_every_loss_run_in_one_xla_step(crop):
-    crops = np.stack([crop, sample_portrait.turned(crop, 50)] * 2)
-    rows = [Row("a/1", "front", "1", 0), Row("a/1", "side", "1", 50)]
-    rows += [Row("b/1", "", "", 0), Row("b/1", "", "", 50)]
-    corpus = SimpleNamespace(rows=rows, crops=lambda indices: crops[indices])
-    model = FiGan(SETTINGS, lambda faces: [faces[:, ::16, ::16], faces[:, 64, ::8]])
+def test_all_four_kinds_and_every_loss_run_in_one_xla_step(four_kinds):
+    weights = {"feature_weight": 0.02, "feature_adversarial_weight": 0.001, "max_pitch_degrees": 20}
+    settings = dataclasses.replace(SETTINGS, batch_size=6, validation_share=0, **weights)
+    model = FiGan(settings, lambda faces: [faces[:, ::16, ::16], faces[:, 64, ::8]])
     model.compile(jit_compile=True)
-    batches = training.batches(SETTINGS, corpus, training.samplers(SETTINGS, corpus)[0])
+    batches = training.batches(settings, four_kinds, training.samplers(settings, four_kinds)[0])
     history = model.fit(batches(range(2)), shuffle=False, verbose=0).history
-    assert all(0 < abs(history[f"loss/{name}"][0]) < 100 for name in SETTINGS.loss_weights)
+    assert all(0 < abs(history[f"loss/{name}"][0]) < 100 for name in settings.loss_weights)
     assert float(model.g_optimizer.learning_rate) == pytest.approx(SETTINGS.learning_rate)
 
 
@@ -101,3 +98,19 @@ def test_an_album_of_different_people_gives_no_loose_pairs(london, finder):
 def test_a_warp_setting_is_refused_for_the_papers_generator():
     with pytest.raises(UserError, match="flow_weight is a setting of --preset=warp"):
         dataclasses.replace(PRESETS["paper"], flow_weight=1.0)
+
+
+def test_the_rate_rises_and_then_falls_to_zero():
+    rate = generator_rate(
+        dataclasses.replace(SETTINGS, steps=100, warmup_steps=10, decay_share=0.5)
+    )
+    shares = [float(rate(step)) / SETTINGS.learning_rate for step in (0, 4, 30, 50, 75, 100)]
+    assert shares == pytest.approx([0.1, 0.5, 1, 1, 0.5, 0])
+
+
+def test_a_fine_tune_is_not_validated_on_its_parents_people(run, tints, tmp_path, capsys):
+    """They have other names here, and are known by their pictures."""
+    rows = [dataclasses.replace(row, person=f"folder/{i}") for i, row in enumerate(tints.rows)]
+    renamed = SimpleNamespace(rows=rows, crops=tints.crops, heads=tints.heads, fingerprints=[])
+    training.train(dataclasses.replace(SETTINGS, steps=0, init_from=str(run[0])), renamed, tmp_path)
+    assert "The parent has seen every validation person" in capsys.readouterr().err

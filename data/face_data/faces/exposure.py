@@ -1,0 +1,29 @@
+"""Make a dark, faded or colourless picture look like those that the detector learned from."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+_THUMBNAIL = 96
+_PERCENTILES = 0.5, 99.5
+_LEAST_RANGE, _MAX_GAIN = 150, 16  # A picture whose levels span less is stretched.
+_ONE_HUE = 3  # Levels by which colours may depart from one ramp, in a grey or sepia picture.
+_SKIN = np.array([[1.15], [0.92], [0.8]])
+_LUMA = np.array([0.299, 0.587, 0.114])
+
+
+def for_detection(picture: np.ndarray) -> np.ndarray:
+    """The picture itself, if it needs nothing. No output takes its pixels from this copy."""
+    size = _THUMBNAIL, _THUMBNAIL
+    colours = cv2.resize(picture, size, interpolation=cv2.INTER_NEAREST).reshape(-1, 3)
+    grey = colours @ _LUMA
+    low, high = np.percentile(grey, _PERCENTILES)
+    gain = min(255 / max(high - low, 1), _MAX_GAIN) if high - low < _LEAST_RANGE else 1
+    ramp = np.vander(grey / 255, 4)
+    off_ramp = np.abs(colours - ramp @ np.linalg.lstsq(ramp, colours)[0]).max(1)
+    one_hue = gain * np.percentile(off_ramp, 95) < _ONE_HUE
+    if gain == 1 and not one_hue:
+        return picture
+    matrix = gain * np.column_stack([np.eye(3), np.full(3, -low if gain > 1 else 0)])
+    return cv2.transform(picture, _SKIN * (_LUMA @ matrix) if one_hue else matrix)

@@ -1,0 +1,25 @@
+"""Convert a TensorFlow function to a LiteRT model."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+from collections.abc import Callable, Mapping, Sequence
+
+import tensorflow as tf
+
+from face_data.base import quiet_import
+
+
+def convert(
+    function: Callable[..., Mapping[str, tf.Tensor]], specs: Sequence[tf.TensorSpec]
+) -> bytes:
+    """Its signature has the specs' names as inputs, and the function's keys as outputs.
+
+    It stays in float32: the converter's float16 also rounds the constants in pixel indices.
+    """
+    concrete = tf.function(function, autograph=False).get_concrete_function(*specs)
+    owner = tf.Module()
+    owner.weights = list(concrete.variables)
+    with quiet_import.silenced(), contextlib.redirect_stdout(io.StringIO()):
+        return bytes(tf.lite.TFLiteConverter.from_concrete_functions([concrete], owner).convert())
