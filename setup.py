@@ -24,7 +24,7 @@ setup(
         "absl-py>=2.1",
         "ai-edge-litert>=2.1",
         "array-record>=0.8.1; platform_system != 'Windows'",
-        "av>=17",
+        "av>=19.2",  # Earlier ones refuse a video whose title is not UTF-8.
         "filelock>=3.15.4",
         "importlib-resources>=6.4",  # tensorflow-datasets imports it without asking for it.
         "jinja2>=3.1",

@@ -10,17 +10,18 @@ import cv2
 import numpy as np
 
 from face_data.heads.labels import blurred
-from frontalize.layers import Layers, View
+from frontalize.layers import Layers
 from frontalize.portrait import Portrait
 from frontalize.quality import Evidence
 from frontalize.requests import Sighting
 from frontalize.results import Result
+from frontalize.view import View
 
 _KEPT = 3  # Views of each side.
 _FRONTAL_DEGREES = 15  # A view that is turned less has seen both sides.
 _LEAST_QUALITY = 0.8  # Of a second view, beside the best. A worse one does more harm than good.
 _FACE, _MOUTH = np.s_[56:128, 48:112], np.s_[102:124, 60:100]
-_LEAST_FACE_AGREEMENT, _LEAST_MOUTH_AGREEMENT, _MAX_SKIN_GAP = 0.6, 0.5, 0.5
+_LEAST_FACE_AGREEMENT, _LEAST_MOUTH_AGREEMENT, _MAX_SKIN_GAP = 0.81, 0.74, 0.35
 
 
 class Views:

@@ -7,59 +7,28 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from face_data.faces import alignment
 from face_data.faces.alignment import HEAD_EYES, HEAD_SIDE
 from face_data.faces.model import HeadMaps
 from face_data.heads.labels import GRID, blurred
 from frontalize import backgrounds
+from frontalize.view import View
 
 _MID_GREY = 127.5  # What the network sees outside the photo.
 _LUMA = np.array([[0.299, 0.587, 0.114]], np.float32)
 _FULL_COLOUR = 12  # A head whose channels differ by fewer levels gets less colour painted on it.
 _OVERPAINTED = 4, 14  # Levels of fine paint over which the photo's detail fades out.
 _SEAM_LIGHT, _SEAM_WIDTH = 3, 7  # Of Gaussians, in pixels.
-_LEAST_BACKGROUND = 50  # Pixels.
+_LEAST_BACKDROP = 50  # Pixels. With fewer, as in a tight crop, those next to the person count too.
 _REPAINTED = 40  # Levels of paint at which a pixel counts as invented.
 _ALPHA_STEEPNESS, _ALPHA_INSET = 3.5, 0.1  # In logits.
 _ASIDE, _BELOW = np.abs(GRID[..., 0] - HEAD_EYES[0]), GRID[..., 1] - HEAD_EYES[1]
-_FEATURES = np.clip(4 - 4 * np.hypot(_ASIDE / 30, (_BELOW - 22) / 32), 0, 1).astype(np.float32)
+_FEATURES = np.clip(4 - 4 * np.hypot(_ASIDE / 30, (_BELOW - 24) / 36), 0, 1).astype(np.float32)
+# The matte often misses the gap under a turned chin, so there the background's colour counts too.
+_THROAT = np.clip(4 - 4 * np.hypot(_ASIDE / 26, (_BELOW - 72) / 22), 0, 1).astype(np.float32)
 _CHEEKS = (np.abs(_ASIDE - 18) < 8) & (np.abs(_BELOW - 16) < 8)
 # Beyond the ears and the neck.
 _BESIDE = np.interp(_BELOW, [-20, 0, 25, 40, 55, 70], [56, 62, 60, 50, 46, 52], 99, 99) < _ASIDE
 _SKIN_VARIANCE = 0.012  # Of the logarithms of the channels' ratios.
-
-
-@dataclass(frozen=True)
-class View:
-    """The head's square at another size."""
-
-    side: int
-    raised: float = 0  # By this many of its own pixels.
-
-    @property
-    def zoom(self) -> float:
-        return self.side / HEAD_SIDE
-
-    @property
-    def from_head(self) -> np.ndarray:
-        return alignment.scaling(self.zoom) - [[0, 0, 0], [0, 0, self.raised]]
-
-    def sharp(self, maps: np.ndarray) -> np.ndarray:
-        return self._resized(maps, cv2.INTER_CUBIC)
-
-    def smooth(self, maps: np.ndarray) -> np.ndarray:
-        return self._resized(maps, cv2.INTER_LINEAR)
-
-    def weighted(self, detail: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """A 16-bit picture of this size, times (160, 160) weights from 0 to 1."""
-        levels = cv2.cvtColor(cv2.convertScaleAbs(weights, alpha=255), cv2.COLOR_GRAY2RGB)
-        return cv2.multiply(detail, self.smooth(levels).astype(np.int16), scale=1 / 255)
-
-    def _resized(self, maps: np.ndarray, how: int) -> np.ndarray:
-        size = self.side, self.side
-        if not self.raised:
-            return cv2.resize(maps, size, interpolation=how)
-        return cv2.warpAffine(maps, self.from_head, size, None, how, cv2.BORDER_REPLICATE)
 
 
 @dataclass(frozen=True)
@@ -73,47 +42,59 @@ class Layers:
     mirrored_detail: np.ndarray  # and how much of its mirror pixel's.
     seen: np.ndarray  # The share of each pixel that is the photo's own,
     mirrored: np.ndarray  # and the share that is mirrored.
-    free: np.ndarray  # 1 where the photo's background can be used.
-    impersonal: np.ndarray  # The same, up to the person's outline.
+    free: np.ndarray  # 1 where the photo can stay as it is, behind the frontal head.
+    background: np.ndarray  # The photo's, filled in where the person was.
 
     @classmethod
     def of(cls, head: np.ndarray, maps: HeadMaps, strength: float) -> Layers:
         """At a `strength` of 0, they give back the head as it is."""
         inside = (head[..., 3] > 0).astype(np.float32)
         small, matte = head[..., :3].astype(np.float32), maps.matte[..., 0] * inside
-        given = (small - _MID_GREY) * inside[..., None]
-        paint = maps.rgb - _MID_GREY - _carried(given, maps.flow, maps.own, maps.mirrored)
+        given, within = (small - _MID_GREY) * inside[..., None], cv2.erode(inside, _disc(2))
+        own, mirrored = maps.own[..., 0], maps.mirrored[..., 0]
+        paint = maps.rgb - _MID_GREY - _mixed(_moved(given, maps.flow), own, mirrored)
         paint = strength * _no_more_colourful(paint, small, matte)
-        flow, mirrored = strength * maps.flow, strength * maps.mirrored
-        own = 1 + strength * (maps.own - 1)
-        rgb = _MID_GREY + paint + _carried(given, flow, own, mirrored, cv2.INTER_CUBIC)
+        flow, own, mirrored = strength * maps.flow, 1 + strength * (own - 1), strength * mirrored
         alpha = strength * maps.alpha[..., 0] + (1 - strength) * matte
+
+        # What lies outside the photo is taken from the other side, if that lies inside.
+        present = _moved(within, flow)
+        swapped = np.minimum(2 * blurred((1 - present) * present[:, ::-1], 2), 1) * present[:, ::-1]
+        own, mirrored = own - swapped * own, mirrored + swapped * own
+        alpha, paint = _mixed(alpha, 1 - swapped, swapped), _mixed(paint, 1 - swapped, swapped)
+
+        moved = _moved(given, flow, cv2.INTER_CUBIC)
+        rgb = _MID_GREY + paint + _mixed(moved, own, mirrored)
+        rgb += _seam_light(moved, own * present, mirrored, alpha)
         logits = _ALPHA_STEEPNESS * (_logit(alpha) - _ALPHA_INSET)
+        # Colours are filled in near the outline, and where the flow found background or nothing.
+        hole = np.minimum(2 * blurred(cv2.dilate(_above(matte, 0.18), _disc(4)), 1.5), 1)
+        usable = blurred(within, 0.7) * inside
+        backdrop = usable * (1 - hole)
+        backdrop = backdrop if backdrop.sum() > _LEAST_BACKDROP else inside * (1 - matte) ** 8
+        behind = backgrounds.filled(small, backdrop)
+        alike = 1 - _ramp(cv2.transform(cv2.absdiff(small, behind), _LUMA), 10, 30)
+        gap = _THROAT * _moved(alike * (1 - cv2.erode(matte, _disc(6))), flow)
+        strayed = 1 - _ramp(_moved(matte, flow) - gap, 0.3, 0.7)
+        strayed = blurred(cv2.dilate(_mixed(strayed, own, mirrored), _disc(1)), 0.8).clip(0, 1)
+        core = blurred(cv2.erode(_above(logits, 0), _disc(1)), 0.7) ** 2 * (1 - strayed) ** 2
+        core = np.maximum(core, 1 - strength) * blurred(np.maximum(present, present[:, ::-1]), 3) ** 6
+        core = np.maximum(core, _FEATURES)
 
-        rgb += _seam_light(_moved(small, flow), own[..., 0], mirrored[..., 0], alpha)
-        core = blurred(cv2.erode(_above(logits, 0), _disc(1)), 0.7) ** 2
-        present = _moved(cv2.erode(inside, _disc(2)), flow)
-        core *= np.maximum(blurred(np.maximum(present, present[:, ::-1]), 1.5) ** 2, _FEATURES)
-        rgb = backgrounds.filled(rgb, np.maximum(core, 1 - strength))
-        # Where the network has painted over something, its fine lines must not come back.
-        fine = blurred(cv2.transform(np.abs(paint - blurred(paint, 2)), _LUMA), 1.5)
-        wanted = 1 - _ramp(fine, *_OVERPAINTED)
+        kept = 1 - strength * strayed * (1 - _FEATURES)
+        own, mirrored = kept * own * present, kept * mirrored * present[:, ::-1]
         unpainted = 1 - _ramp(blurred(cv2.transform(np.abs(paint), _LUMA), 2), 0, 2 * _REPAINTED)
-        own, mirrored = own[..., 0] * present, mirrored[..., 0] * present[:, ::-1]
-        # Two sides' detail at half strength each would be a double exposure.
-        lead = (own + mirrored) * own**2 / (own**2 + mirrored**2 + 1e-6)
-        hole = strength * blurred(cv2.dilate(_above(matte, 0.18), _disc(4)), 1.5)
-        free = (1 - np.minimum(2 * hole, 1)) * blurred(cv2.erode(inside, _disc(2)), 0.7) * inside
-        impersonal = inside * (1 - matte) ** 8
-        details = lead * wanted, (own + mirrored - lead) * wanted
+        free = usable * (1 - strength * hole)
         return cls(
-            rgb, flow, logits, *details, own * unpainted, mirrored * unpainted, free, impersonal
+            backgrounds.filled(rgb, core),
+            flow,
+            logits,
+            *_detail_weights(paint, own, mirrored),
+            own * unpainted,
+            mirrored * unpainted,
+            free,
+            cv2.blendLinear(small, behind, free, 1 - free),
         )
-
-    def background(self, head: np.ndarray) -> np.ndarray:
-        """The head's own, filled in. In a tight crop, the least like the person stands in."""
-        known = self.free if self.free.sum() > _LEAST_BACKGROUND else self.impersonal
-        return backgrounds.filled(head[..., :3].astype(np.float32), known)
 
     def alpha_at(self, view: View) -> np.ndarray:
         return 1 / (1 + cv2.exp(view.sharp(-self.alpha_logits)))
@@ -137,16 +118,19 @@ def _moved(maps: np.ndarray, flow: np.ndarray, how: int = cv2.INTER_LINEAR) -> n
     return cv2.remap(maps, GRID + flow, None, how, borderMode=cv2.BORDER_REPLICATE)
 
 
-def _carried(
-    rgb: np.ndarray,
-    flow: np.ndarray,
-    own: np.ndarray,
-    mirrored: np.ndarray,
-    how: int = cv2.INTER_LINEAR,
-) -> np.ndarray:
-    """What the generator's output is, less its paint."""
-    moved = _moved(rgb, flow, how)
-    return own * moved + mirrored * moved[:, ::-1]
+def _mixed(maps: np.ndarray, own: np.ndarray, mirrored: np.ndarray) -> np.ndarray:
+    shape = own.shape + (1,) * (maps.ndim - 2)
+    return own.reshape(shape) * maps + mirrored.reshape(shape) * cv2.flip(maps, 1)
+
+
+def _detail_weights(
+    paint: np.ndarray, own: np.ndarray, mirrored: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """No ghosts: not of lines that were painted over, nor of two sides at half strength each."""
+    fine = blurred(cv2.transform(np.abs(paint - blurred(paint, 2)), _LUMA), 1.5)
+    total = (own + mirrored) * (1 - _ramp(fine, *_OVERPAINTED))
+    lead = own**2 / (own**2 + mirrored**2 + 1e-6)
+    return total * lead, total * (1 - lead)
 
 
 def _seam_light(

@@ -18,7 +18,7 @@ from frontalize.results import Result, Track
 from frontalize.tracking import Frame, Tracklet
 
 _EVERY_SECONDS = 0.2
-_CERTAIN = 0.999  # A face that was seen in one frame alone needs this confidence.
+_CERTAIN, _BRIEF = 0.999, 3  # A face that was seen in no more frames needs this confidence.
 
 
 def in_video(
@@ -32,7 +32,7 @@ def in_video(
     tracks: Iterable[Tracklet] = (
         x
         for x in tracking.tracklets(_frames(frontalizer, path, failures))
-        if len(x.times) > 1 or x.views.best.face.confidence >= _CERTAIN
+        if len(x.times) > _BRIEF or x.views.best.face.confidence >= _CERTAIN
     )
     for track in _joined(tracks, frontalizer, recogniser) if recogniser else tracks:
         if result := track.views.fused(frontalizer.plausible_result):

@@ -18,11 +18,12 @@ from face_data.faces.alignment import FACE_EYES, FACE_SIDE, FACE_ZOOM, HEAD_EYES
 from face_data.faces.model import HeadMaps
 from face_data.faces.surroundings import Surroundings
 from frontalize.backgrounds import PHOTO, TRANSPARENT, Background
-from frontalize.layers import Layers, View
+from frontalize.layers import Layers
+from frontalize.view import View
 
 OWN_SIDES = 256, 1024  # The range of sizes that a portrait takes by itself.
 # Up to the first, a face is left as it is. From the second, it is wholly the model's.
-_FRONTAL_DEGREES = 3, 8
+_FRONTAL_DEGREES = 4, 9
 _PITCH_WEIGHT = 0.4  # A tilt is read less exactly than a turn, and shows less.
 
 
@@ -81,7 +82,7 @@ class Portrait:
     def person(self, view: View) -> tuple[np.ndarray, np.ndarray]:
         """The frontal head's colours, and the photo's detail. Both are 16-bit."""
         layers, large = self.layers, self.surroundings.cut(self.from_photo(view), view.side)
-        detail = cv2.subtract(large, view.sharp(self.head[..., :3]), dtype=cv2.CV_16S)
+        detail = cv2.subtract(large, view.sharp(self.head[..., :3].astype(np.int16)), dtype=cv2.CV_16S)
         flow = view.smooth(layers.flow * view.zoom)
         flags = cv2.INTER_CUBIC | cv2.WARP_RELATIVE_MAP
         moved = cv2.remap(detail, flow, None, flags, borderMode=cv2.BORDER_REPLICATE)
@@ -104,8 +105,8 @@ class Portrait:
             behind = np.full(person.shape, background, np.uint8)
         else:
             free = self.layers.free
-            filled = self.layers.background(self.head)
-            behind = _bytes(view.sharp(_bytes(filled)) + view.weighted(detail, free))
+            filled = np.rint(self.layers.background).astype(np.int16)
+            behind = _bytes(view.sharp(filled) + view.weighted(detail, free))
         return cv2.blendLinear(_bytes(person), behind, alpha, 1 - alpha)
 
 

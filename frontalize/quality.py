@@ -16,7 +16,7 @@ _ROWS, _COLUMNS = slice(44, 116), slice(44, 116)  # The eyes, nose and mouth, in
 # Fine contrast over coarse contrast, in faces that were enlarged from each of these heights.
 _FINENESS = {0.03: 0, 0.082: 16, 0.12: 24, 0.152: 32, 0.205: 48, 0.24: 64, 0.275: 96, 0.3: 128}
 # Around each eye and mouth corner, in units of the distance from the eyes to the mouth.
-_NEARBY = 0.25 * np.array([[-1, 0], [1, 0], [0, -1], [0, 1]])
+_NEARBY = 0.4 * np.array([[-1, 0], [1, 0], [0, -1], [0, 1]])
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from face_data.base.errors import UserError
 from face_data.faces import AlignedFace, alignment
 from face_data.faces.surroundings import MAX_SIDE
 from frontalize import backgrounds
-from frontalize.layers import View
 from frontalize.portrait import Portrait
+from frontalize.view import View
 
 File = str | os.PathLike[str] | IO[bytes]
 Pixels = NDArray[np.uint8]

@@ -14,9 +14,9 @@ from face_data.base import package_files
 from face_data.media import images
 from frontalize import outputs
 from frontalize.backgrounds import TRANSPARENT, Background
-from frontalize.layers import View
 from frontalize.outputs import OutputFolder
 from frontalize.results import Result
+from frontalize.view import View
 
 _NAME = "before_after"
 _COLUMNS, _PER_SHEET, _PORTRAIT_SIDE = 4, 40, 256

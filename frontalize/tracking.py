@@ -14,11 +14,12 @@ from frontalize.requests import Sighting
 
 Box = tuple[int, int, int, int]
 
-_MAX_GAP_SECONDS = 2
+_MAX_GAP_SECONDS, _MAX_HIDDEN_SECONDS = 2, 6  # The second is for someone behind another face.
+_HIDING = 1.5  # Within so many of its heights, a face can hide another.
 # A face may be this many of its heights from where it was expected, and more for each second.
-_REACH, _REACH_PER_SECOND = 0.7, 1.5
-_SIZE_TOLERANCE, _COLOUR_TOLERANCE = 0.5, 0.5  # A ratio's logarithm, and a Hellinger distance.
-_MAX_COST = 2
+_REACH, _REACH_PER_SECOND = 0.7, 1.0
+_SIZE_TOLERANCE, _COLOUR_TOLERANCE = 0.3, 0.45  # A ratio's logarithm, and a Hellinger distance.
+_MAX_COST = 2.5
 _CROWDED, _CROWDED_WEIGHT = 1.1, 0.6  # A face so many heights from another may be partly hidden.
 _CUT_LEVELS, _CUT_SHARE, _CUT_COLOURS = 12, 0.5, 0.3
 
@@ -32,6 +33,16 @@ class Tracklet:
     boxes: list[Box] = field(default_factory=list)
     views: Views = field(default_factory=Views)
     velocity: np.ndarray = field(default_factory=lambda: np.zeros(2))
+    hidden_at: float = 0  # When another face last stood where this one should be.
+
+    def survives(self, frame: Frame) -> bool:
+        gap = frame.seconds - self.times[-1]
+        expected = _place(self.boxes[-1])[0] + gap * self.velocity
+        others = (_place(x.face.box) for x in frame.sightings)
+        if any(np.linalg.norm(middle - expected) < _HIDING * height for middle, height in others):
+            self.hidden_at = frame.seconds
+        unexplained = frame.seconds - max(self.times[-1], self.hidden_at)
+        return unexplained <= _MAX_GAP_SECONDS and gap <= _MAX_HIDDEN_SECONDS
 
     def cost(self, box: Box, colours: np.ndarray, seconds: float) -> float:
         (then, height), (now, new_height) = _place(self.boxes[-1]), _place(box)
@@ -39,7 +50,7 @@ class Tracklet:
         off = np.linalg.norm(now - then - gap * self.velocity) / height
         terms = (
             off / (_REACH + _REACH_PER_SECOND * gap),
-            np.log(new_height / height) / _SIZE_TOLERANCE,
+            np.log(new_height / height) / (_SIZE_TOLERANCE * (1 + gap)),
             _distance(colours, self.colours) / _COLOUR_TOLERANCE,
         )
         return float(np.square(terms).sum())
@@ -73,7 +84,7 @@ def tracklets(frames: Iterable[Frame]) -> Iterator[Tracklet]:
     alive, before = list[Tracklet](), None
     for frame in frames:
         cut = before is not None and _is_cut(before.thumbnail, frame.thumbnail)
-        ended = [x for x in alive if cut or frame.seconds - x.times[-1] > _MAX_GAP_SECONDS]
+        ended = [x for x in alive if cut or not x.survives(frame)]
         yield from ended
         alive, before = _matched([x for x in alive if x not in ended], frame), frame
     yield from alive

@@ -5,7 +5,7 @@ from __future__ import annotations
 from frontalize.quality import Evidence
 
 _SMALL_PIXELS, _FAR_DEGREES, _STEEP_DEGREES, _WEAK_CONFIDENCE = 48, 60, 15, 0.97
-_BLURRED_PIXELS, _LEAST_INSIDE, _MAX_MIRRORED_SKIN = 32, 0.8, 50
+_BLURRED_PIXELS, _LEAST_INSIDE, _MAX_MIRRORED_SKIN = 32, 0.9, 50
 
 EXPLANATIONS = {
     "small_face": f"the face is under {_SMALL_PIXELS} px high, so its detail is guessed",

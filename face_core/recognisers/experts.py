@@ -92,6 +92,7 @@ def _load(name: str, feature_maps: bool, pixels: str) -> FramedExpert:
     features, framing = recogniser.features, FRAMINGS.get(recogniser.crop or "", _OUR_FACE)
     assert features
     known = recogniser.likeliest_pixels(framing) if pixels == AUTO else recogniser.pixels or pixels
+    known = known or ("-1..1" if os.path.isdir(name) else None)  # As a SavedModel should take.
     if not known:
         raise UserError(f"{name}: say which pixel range it takes, with --expert_pixels={RANGES}")
     low, high = PIXEL_RANGES[known]

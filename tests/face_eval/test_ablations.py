@@ -34,7 +34,7 @@ def test_each_flag_file_changes_its_one_setting():
 def test_a_study_resumes_and_draws_its_table(multipie, colour_judge, tints, tmp_path, monkeypatch):
     monkeypatch.setattr(study, "VARIANTS", {"no_mapping": "w/o G_fm", "full": "FI-GAN"})
     settings = dataclasses.replace(PRESETS["smoke"], steps=1)
-    options = Options("multipie_setting2", multipie, str(colour_judge))
+    options = Options("multipie_setting2", multipie, str(colour_judge), judge_pixels="-1..1")
     page = study.study(settings, tints, tmp_path, options, 1)
     table = page.with_suffix(".md").read_text()
     assert "| Variant | 60° | 45° | 0° |" in table
@@ -55,7 +55,9 @@ def test_a_study_resumes_and_draws_its_table(multipie, colour_judge, tints, tmp_
 
 
 def test_a_residual_yaw_that_could_not_be_measured_is_not_zero(multipie, colour_judge):
-    evaluator = Evaluator(Options("multipie_setting2", multipie, str(colour_judge)))
+    evaluator = Evaluator(
+        Options("multipie_setting2", multipie, str(colour_judge), judge_pixels="-1..1")
+    )
     seen = evaluator(TrainedModel("copy", lambda faces, _: faces, {})).results
     unseen = copy.deepcopy(seen)
     unseen["rows"]["frontalized"]["residual_yaw_degrees"] = None

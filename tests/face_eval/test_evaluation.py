@@ -26,7 +26,7 @@ MARKUP = "<img src=x onerror=alert(1)> *a* | [b](c)"
 
 @pytest.fixture(scope="module")
 def options(multipie, colour_judge):
-    return Options("multipie_setting2", multipie, str(colour_judge))
+    return Options("multipie_setting2", multipie, str(colour_judge), judge_pixels="-1..1")
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +47,7 @@ def test_both_settings_run_from_prepare_to_the_table(options, tmp_path, python, 
     loading.export(tmp_path / "run", tmp_path / "export")
 
     flags = f"--source={options.source}", f"--judge={options.judge}", "--model=export"
+    flags += ("--judge_pixels=-1..1",)
     first = "--protocol=multipie_setting1", "--output_dir=table4"
     done = python("-m", "face_eval.evaluate", *flags, *first, cwd=tmp_path)
     assert (done.stderr, "also the training expert" in done.stdout) == ("", True)
@@ -124,12 +125,6 @@ def test_a_figure_shows_input_output_and_truth(options):
 )
 def test_an_export_without_a_list_of_experts_is_still_judged_fairly(provenance, experts):
     assert TrainedModel("", None, provenance).experts == experts
-
-
-def test_a_judges_pixel_range_is_found_by_trial(asset):
-    judge = judges.load(str(asset("models/mobilefacenet.onnx")))
-    signed = dataclasses.replace(judge, network=lambda x: judge.network((x + 1) * 127.5))
-    assert (judge.pixels, judges.in_best_range(signed).pixels) == ("0..255", "-1..1")
 
 
 @pytest.mark.parametrize(

@@ -36,6 +36,12 @@ def test_london_profiles_are_found_turned_and_recognised(london, asset, finder, 
     assert (results["setup"]["people"], ours["trials"], ours["failed"]) == (20, 80, 0)
     assert ours["residual_yaw_degrees"] <= 6
     assert raw["accuracy"]["value"] < 50 < 90 <= ours["accuracy"]["value"]
+    assert ours["psnr"] > raw["psnr"] + 1
+    assert ours["ssim"] > raw["ssim"]
+    assert (results["advice"]["from_yaw_degrees"], results["advice"]["gain"]["low"] > 10) == (
+        75,
+        True,
+    )
     assert results["shuffled_labels"]["low"] < 5 < results["shuffled_labels"]["high"]
     for person in results["rows"]["raw"]["by_person"]:
         for path in london.glob(f"*_profile/{person}_*"):

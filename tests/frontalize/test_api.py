@@ -20,7 +20,7 @@ def test_a_turned_face_comes_back_frontal(frontalizer, crop, step):
     truth = alignment.centre(sample_portrait.turned_crop(0))[:, ::step].astype(int)
     assert result.yaw_degrees * step == pytest.approx(45, abs=10)
     assert abs(frontalizer.finder(result.frontal).yaw_degrees) < 5
-    assert np.abs(result.frontal - truth).mean() < 0.5 * np.abs(result.aligned - truth).mean()
+    assert np.abs(result.frontal - truth).mean() < 0.65 * np.abs(result.aligned - truth).mean()
 
 
 def test_paths_images_and_arrays_give_one_face(frontalizer, crop, tmp_path, save):

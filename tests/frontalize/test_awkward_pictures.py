@@ -11,6 +11,7 @@ from PIL import Image, ImageCms
 
 import frontalize
 from face_data import sample_portrait
+from face_data.faces.model import HeadModel
 from face_data.media import images, videos
 
 
@@ -41,8 +42,10 @@ def test_a_face_any_way_up_gives_the_upright_result(frontalizer, photo, landscap
     ids=["grey", "dark", "faded"],
 )
 def test_grey_dark_and_faded_profiles_are_found(finder, london, matrix):
-    for path in sorted(london.glob("neutral_left_profile/*"))[:10]:
-        assert finder(cv2.transform(images.read(path), np.array(matrix))).yaw_degrees < -60
+    finder_only = frontalize.Frontalizer(lambda faces, _: faces, finder=finder)
+    photos = [images.read(path) for path in sorted(london.glob("neutral_left_profile/*"))[:30]]
+    found = finder_only.many(cv2.transform(photo, np.array(matrix)) for photo in photos)
+    assert sum(getattr(x, "yaw_degrees", 0) < -60 for x in found) >= 29
 
 
 def test_a_colour_profile_is_applied(photo):
@@ -138,7 +141,11 @@ def test_a_display_matrix_may_mirror(film, crop, tmp_path, matrix, shown):
 
 
 def test_a_cut_or_enlarged_face_is_announced(frontalizer, photo):
-    assert "cut_off" in frontalizer(photo[:, 205:]).warnings
+    cut = frontalizer(photo[:, 228:])
+    assert "cut_off" in cut.warnings
+    assert (
+        gap(cut.frontal[30:90, 22:40], cut.frontal[30:90, -23:-41:-1]) < 12
+    )  # Mirrored, not smeared.
     small = cv2.resize(photo, None, None, 0.09, 0.09, cv2.INTER_AREA)
     assert (
         "blurred"
@@ -146,11 +153,21 @@ def test_a_cut_or_enlarged_face_is_announced(frontalizer, photo):
     )
 
 
-def test_a_mirrored_hand_is_announced(frontalizer):
-    picture = sample_portrait.turned(40).copy()
-    assert "mirrored_object" not in frontalizer(picture).warnings
-    picture[290:470, 20:190] = cv2.resize(picture[265:300, 215:255], (170, 180))  # Of its cheek.
-    assert "mirrored_object" in frontalizer(picture).warnings
+def with_maps(frontalizer, **constants):
+    """A frontalizer whose model gives these values in place of some of its maps."""
+
+    def run(heads, yaws):
+        maps = frontalizer.model.run(heads, yaws)
+        return maps | {name: np.full_like(maps[name], x) for name, x in constants.items()}
+
+    return frontalize.Frontalizer(HeadModel(run), None, frontalizer.finder, checked=True)
+
+
+def test_mirrored_skin_beside_the_head_is_announced(frontalizer):
+    picture, greedy = sample_portrait.turned(40).copy(), with_maps(frontalizer, alpha=1)
+    assert "mirrored_object" not in greedy(picture).warnings
+    picture[150:400, :110] = np.median(picture[265:300, 215:255], (0, 1))  # A hand at the ear.
+    assert "mirrored_object" in greedy(picture).warnings
 
 
 @pytest.mark.parametrize(("yaw", "fault"), [(-40, "sign"), (0.7, "radians")])
@@ -161,13 +178,6 @@ def test_a_yaw_in_the_wrong_sign_or_unit_is_refused(frontalizer, yaw, fault):
 
 
 def test_an_output_without_a_face_fails(frontalizer):
-    def blank(heads, yaws):
-        maps = frontalizer.model.run(heads, yaws)
-        return maps | {"rgb": 0 * maps["rgb"] + 90}
-
-    broken = frontalize.Frontalizer(
-        type(frontalizer.model)(blank), None, frontalizer.finder, checked=True
-    )
     with pytest.raises(frontalize.PictureError) as refusal:
-        broken(sample_portrait.turned(40))
+        with_maps(frontalizer, rgb=90)(sample_portrait.turned(40))
     assert refusal.value.status == "implausible"

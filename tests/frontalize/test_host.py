@@ -1,5 +1,7 @@
 """The package as a guest in another program."""
 
+import os
+
 UNCHANGED = """
 import logging, os, random, signal, sys, warnings
 import cv2, numpy, PIL.Image
@@ -46,10 +48,11 @@ def test_threads_and_forked_workers_give_the_same_portrait(python):
 def test_importing_tensorflow_for_an_export_leaves_all_of_keras_usable(python):
     python(
         "-c",
-        "import os; os.environ.pop('TF_CPP_MIN_LOG_LEVEL', 0); before = dict(os.environ)\n"
+        "import os; before = dict(os.environ)\n"
         "from face_data.base import quiet_import; quiet_import.import_tensorflow(guest=True)\n"
         "assert os.environ == before\n"
         "import keras, sklearn.base as base, tensorflow as tf\n"
         "assert not tf.config.experimental.tensor_float_32_execution_enabled()\n"
         "assert issubclass(keras.wrappers.SKLearnRegressor, base.BaseEstimator)",
+        env={"PATH": os.environ["PATH"]},
     )

@@ -37,9 +37,9 @@ def test_an_output_belongs_to_its_input(run, crop, tmp_path, save, monkeypatch):
     assert log(out)[:2] == first + second
     assert run("x.jpg", "../out", size=64)[0]["name"] == "x-2.png"
     assert [images.read(out / x["name"]).shape[0] for x in log(out)] == [256, 64]
-    (out / "x.png").unlink()
-    run("x.jpg", "../out", size=64)
-    assert [x["name"] for x in log(out)] == ["x-2.png"]
+    (out / "x-2.png").unlink()
+    run(tmp_path / "a/x.jpg", out)
+    assert log(out) == first
 
 
 def test_the_outputs_and_log_of_release_0_3_are_kept(run, crop, tmp_path, save):
@@ -115,8 +115,8 @@ def test_one_bad_input_never_ends_the_batch(run, film, crop, tmp_path, save, mon
     save(folder / "locked/a.jpg", crop)
     whole = film(folder / "good.mp4", [crop] * 3).read_bytes()
     (folder / "codec.mp4").write_bytes(whole.replace(b"avc1", b"zzzz").replace(b"avcC", b"zzzC"))
-    with av.open(str(folder / "title.avi"), "w", metadata_encoding="latin-1") as video:
-        video.metadata["title"] = "été"
+    with av.open(str(folder / "title.avi"), "w") as video:
+        video.metadata["title"] = "Caf\udce9"  # Latin-1.
         stream = video.add_stream("mpeg4", 25, {"b": "2M"}, width=160, height=160)
         video.mux(stream.encode(av.VideoFrame.from_ndarray(crop)) + stream.encode())
 

@@ -29,8 +29,11 @@ def fine(picture):
 
 
 @pytest.mark.parametrize(("side", "expected"), [(160, 256), (480, 480), (1440, 1024)])
-def test_a_portrait_has_the_photos_own_scale_within_limits(frontalizer, side, expected):
-    portrait = frontalizer(sample_portrait.turned(40, side)).portrait()
+def test_a_portrait_has_the_photos_own_scale_within_limits(frontalizer, photo, side, expected):
+    to_head = frontalizer(photo).portrait_transform(160)
+    portrait = frontalizer(
+        alignment.warp(photo, alignment.chained(to_head, alignment.scaling(side / 160)), side)
+    ).portrait()
     assert portrait.shape == pytest.approx((expected, expected, 3), rel=0.05)
 
 
@@ -92,8 +95,14 @@ def test_the_mask_says_which_side_was_mirrored(frontalizer, step):
 
 
 def test_the_points_and_the_transform_lead_to_the_aligned_face(result):
-    warped = alignment.warp(sample_portrait.turned(40), result.transform, 128)
-    assert gap(warped, result.aligned) < 0.1
+    with_margin = result.transform + np.array([0, 0, 16])
+    assert (
+        gap(
+            alignment.centre(alignment.warp(sample_portrait.turned(40), with_margin)),
+            result.aligned,
+        )
+        < 0.1
+    )
     assert alignment.transform(result.transform, result.points)[:2, 1].mean() == pytest.approx(
         40, abs=0.01
     )

@@ -9,7 +9,7 @@ _THUMBNAIL = 96
 _PERCENTILES = 0.5, 99.5
 _LEAST_RANGE, _MAX_GAIN = 150, 16  # A picture whose levels span less is stretched.
 _ONE_HUE = 3  # Levels by which colours may depart from one ramp, in a grey or sepia picture.
-_SKIN = np.array([[1.15], [0.92], [0.8]])
+_SKIN = np.array([[1.2], [0.85], [0.68]])
 _LUMA = np.array([0.299, 0.587, 0.114])
 
 

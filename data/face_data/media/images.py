@@ -140,7 +140,9 @@ def _decode(file: Photo, least_side: float | None, box: Box | None) -> tuple[np.
             image.draft(None, (round(least_side),) * 2)
         reduction, upright = round(width / image.width), _upright(image)
         if box:
-            upright = upright.crop(np.minimum(np.array(box) // reduction, upright.size * 2))
+            upright = upright.crop(
+                np.minimum(np.array(box) // reduction, upright.size * 2).tolist()
+            )
         return colour.to_srgb(upright), reduction
 
 

@@ -51,9 +51,8 @@ def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
     """The file and its video stream. Whatever goes wrong in here is this file's fault alone."""
     import av
 
-    options: dict[str, Any] = {"container_options": _CONTAINERS, "metadata_errors": "replace"}
     try:
-        with path.open("rb") as file, av.open(file, "r", **options) as video:
+        with path.open("rb") as file, av.open(file, "r", container_options=_CONTAINERS) as video:
             stream = video.streams.best("video")
             if not isinstance(stream, av.VideoStream):
                 raise PictureError("unreadable", "this file has sound, but no pictures")

@@ -7,7 +7,7 @@ from onnx import helper, numpy_helper
 from face_core.recognisers import experts, judges, registry
 from face_core.recognisers.framings import FRAMINGS, PIXEL_RANGES
 from face_data.base.errors import UserError
-from face_data.faces import alignment
+from face_data.heads.labels import GRID
 
 RANDOM = np.random.default_rng(0)
 # Each operator, with its weights' shapes and its attributes.
@@ -95,5 +95,9 @@ def test_an_expert_sees_the_crop_that_a_judge_would(finder, photo, name):
     inner = np.s_[25:-25, 25:-25]
     wanted = framing.cut(face.crop, face.points, framing.side)[inner]
     assert np.abs(expert.crop_at(crops, face.points[None])[0][inner] - wanted).mean() < 1
-    wanted = framing.cut(face.crop, alignment.FRONTAL_POINTS + 16, framing.side)[inner]
-    assert np.abs(expert.crop_frontal(crops, (79.5, 56), 48)[0][inner] - wanted).mean() < 12
+    places = np.float32([np.dstack([GRID / 160, GRID[..., 0]])])
+    midpoints = np.rint(framing.midpoints(framing.side)).astype(int)
+    read = expert.crop_frontal(places, (79.5, 56), 48)[0].numpy()[
+        midpoints[:, 1], midpoints[:, 0], :2
+    ]
+    assert 160 * read == pytest.approx(np.array([[79.5, 56], [79.5, 104]]), abs=0.8)

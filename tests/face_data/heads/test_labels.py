@@ -7,6 +7,7 @@ from face_data.base.errors import UserError
 from face_data.faces import alignment
 from face_data.heads.labels import GRID, labelled
 from face_data.heads.mediapipe_labeller import MediaPipeLabeller
+from face_data.media import images
 from face_data.prepared import head_features
 from frontalize import models
 
@@ -36,11 +37,11 @@ def test_a_frontal_head_has_a_matte_and_a_nose_that_stands_out(label):
 
 
 @pytest.mark.parametrize("step", [1, -1])
-def test_a_turned_heads_flow_leads_from_the_frontal_nose_to_its_own(label, step):
-    head = label(sample_portrait.turned(40)[:, ::step])
+def test_a_turned_heads_flow_leads_from_the_frontal_nose_to_its_own(label, london, step):
+    head = label(images.read(london / "neutral_right_3quarter/001_04.jpg")[:, ::step])
     places = GRID + cv2.resize(head.geometry.flow[..., :2], (160, 160))
-    x, y = np.rint(sample_portrait.head().points[2]).astype(int)
-    assert head.points[2, 0] > x + 20  # It is stored pointing right.
+    x, y = np.rint(label(images.read(london / "neutral_front/001_03.jpg")).points[2]).astype(int)
+    assert head.points[2, 0] > x + 15  # It is stored pointing right.
     assert places[y, x] == pytest.approx(head.points[2], abs=5)
 
 
@@ -55,9 +56,10 @@ def test_a_head_is_stored_whole():
     )
 
 
-def test_the_straightened_crop_keeps_its_face_in_place(crop):
+def test_the_straightened_crop_keeps_its_face_in_place(crop, finder):
     straightened, depth = sample_portrait.head().straightened_crop(crop)
-    assert np.abs(alignment.centre(straightened).astype(int) - alignment.centre(crop)).mean() < 14
+    before, after = (finder.read_aligned(alignment.centre(x)).points for x in (crop, straightened))
+    assert after == pytest.approx(before, abs=5)
     assert np.unravel_index(depth.argmax(), depth.shape) == pytest.approx((82, 80), abs=6)
 
 

@@ -86,7 +86,7 @@ def test_an_interrupted_call_keeps_its_crops(source, tmp_path, monkeypatch):
     read, again = images.read_reduced, []
     monkeypatch.setattr(images, "read_reduced", lambda p, n: again.append(p.name) or read(p, n))
     assert build.prepare("london", source, tmp_path)["faces"] == 4
-    assert sorted(again) == ["003_03.png", "004_03.png"]
+    assert again == ["003_03.png"]  # It has no face, so nothing of it was kept.
 
 
 def test_packing_holds_no_more_than_a_few_faces_at_once(tmp_path):

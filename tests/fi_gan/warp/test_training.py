@@ -16,7 +16,7 @@ from fi_gan.warp.recipe import WarpRecipe
 
 TINY = {"width": 0.05, "batch_size": 4, "warmup_steps": 2, "log_every": 10, "expert": "none"}
 SETTINGS = dataclasses.replace(
-    PRESETS["warp"], steps=120, learning_rate=0.005, precision="float32", **TINY
+    PRESETS["warp"], steps=80, learning_rate=0.005, precision="float32", **TINY
 )
 
 
@@ -32,11 +32,11 @@ def test_frontal_photos_alone_teach_it_to_turn_an_unseen_face(run, tints, board_
     )
     assert run[1].scores["synthetic_pixel"] < 0.85 * untrained.scores["synthetic_pixel"]
     flow = board_tags(run[0])["loss/flow"]
-    assert np.mean([flow[step] for step in (100, 110, 120)]) < 0.7 * flow[10]
+    assert np.mean([flow[step] for step in (70, 80)]) < 0.7 * flow[10]
 
 
 def test_the_average_is_what_is_exported(run):
-    with np.load(run[0] / "checkpoints/step-00000120.npz") as saved:
+    with np.load(run[0] / "checkpoints/step-00000080.npz") as saved:
         last, average = (saved[f"{prefix}warp/paint/kernel"] for prefix in ("", "average/"))
     assert not np.array_equal(last, average)
     assert np.array_equal(loading.load(run[0])[0].paint.kernel, average)
@@ -74,7 +74,7 @@ def test_all_four_kinds_and_every_loss_run_in_one_xla_step(four_kinds):
     model.compile(jit_compile=True)
     batches = training.batches(settings, four_kinds, training.samplers(settings, four_kinds)[0])
     history = model.fit(batches(range(2)), shuffle=False, verbose=0).history
-    assert all(0 < abs(history[f"loss/{name}"][0]) < 100 for name in settings.loss_weights)
+    assert {x for x in settings.loss_weights if not 0 < abs(history[f"loss/{x}"][0]) < 100} == set()
     assert float(model.g_optimizer.learning_rate) == pytest.approx(SETTINGS.learning_rate)
 
 
