@@ -79,7 +79,7 @@ def write_clip(path: Path, cast: list[list[np.ndarray]], random: np.random.Gener
         stream = video.add_stream("libx264", _RATE, {"preset": "ultrafast"})
         stream.codec_context.width, stream.codec_context.height = _SIZE
         for middles, views in zip(places, turns, strict=True):
-            frame = wall.copy()
+            frame = wall.astype(np.uint8)
             for who in np.argsort(sides):  # The largest is nearest.
                 picture = cv2.resize(cast[who][views[who]], (sides[who],) * 2)
                 left, top = (middles[who] - sides[who] / 2).astype(int)

@@ -1,6 +1,8 @@
 """Write a full-width warp run's generator as the package's weights file, with its record.
 
-python experiments/ship_warp.py --workdir=runs/warp --output=fi_gan/weights/warp.npz
+python experiments/ship_warp.py --workdir=runs/warp --output=frontalize/weights/warp.npz
+
+Then run ship_graphs.py.
 """
 
 from __future__ import annotations

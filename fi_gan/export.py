@@ -1,4 +1,4 @@
-"""Write a run's newest generator, or the shipped one, as a SavedModel.
+"""Write a run's newest generator, or the shipped one, as a SavedModel and a LiteRT file.
 
 python -m fi_gan.export --workdir=runs/a --output_dir=exports/a
 python -m fi_gan.export --shipped --output_dir=exports/warp

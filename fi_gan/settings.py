@@ -28,7 +28,7 @@ class Settings(WarpSettings, LoopSettings):
     beta_1: float = setting(0.9, "Adam's first decay rate.", high=0.999)
     expert: str = setting("dlib", "L_ip's experts, with commas between: dlib, none, or files.")
     expert_pixels: str = setting(
-        AUTO, "The range that an expert's file takes.", choices=(AUTO, *PIXEL_RANGES)
+        AUTO, "The range that an expert's file takes.", choices=(AUTO, *PIXEL_RANGES), listed=False
     )
     symmetry_weight: float = setting(0.2, "Lambda 1, of L_sym.")
     identity_weight: float = setting(0.003, "Lambda 2, of L_ip.")

@@ -78,7 +78,9 @@ class Layers:
         strayed = 1 - _ramp(_moved(matte, flow) - gap, 0.3, 0.7)
         strayed = blurred(cv2.dilate(_mixed(strayed, own, mirrored), _disc(1)), 0.8).clip(0, 1)
         core = blurred(cv2.erode(_above(logits, 0), _disc(1)), 0.7) ** 2 * (1 - strayed) ** 2
-        core = np.maximum(core, 1 - strength) * blurred(np.maximum(present, present[:, ::-1]), 3) ** 6
+        core = (
+            np.maximum(core, 1 - strength) * blurred(np.maximum(present, present[:, ::-1]), 3) ** 6
+        )
         core = np.maximum(core, _FEATURES)
 
         kept = 1 - strength * strayed * (1 - _FEATURES)

@@ -16,7 +16,7 @@ from PIL import Image
 
 from face_data.base import parallel
 from face_data.base.errors import PictureError, UserError
-from face_data.faces import AlignedFace, FaceFinder, alignment
+from face_data.faces import AlignedFace, FaceFinder, alignment, exposure
 from face_data.faces.model import FaceModel, HeadModel
 from face_data.faces.pose import LABELS, NETWORK, Pose, require_plausible
 from face_data.media import images
@@ -201,7 +201,10 @@ class Frontalizer:
         strengths = [portrait.strength(x.yaw_degrees, x.face.pitch_degrees) for x in inputs]
         cut_for = (yaws * strengths).tolist()
         heads = [x.head(yaw) for x, yaw in zip(arounds, cut_for, strict=True)]
-        return map(Portrait, arounds, cut_for, heads, self.model(np.stack(heads), yaws), strengths)
+        stretched, restorers = zip(*map(exposure.for_generator, heads), strict=True)
+        outputs = zip(self.model(np.stack(stretched), yaws), restorers, strict=True)
+        maps = [x._replace(rgb=restore(x.rgb)) for x, restore in outputs]
+        return map(Portrait, arounds, cut_for, heads, maps, strengths)
 
 
 def _each(photos: Iterable[Photo]) -> Iterable[Photo]:

@@ -82,7 +82,9 @@ class Portrait:
     def person(self, view: View) -> tuple[np.ndarray, np.ndarray]:
         """The frontal head's colours, and the photo's detail. Both are 16-bit."""
         layers, large = self.layers, self.surroundings.cut(self.from_photo(view), view.side)
-        detail = cv2.subtract(large, view.sharp(self.head[..., :3].astype(np.int16)), dtype=cv2.CV_16S)
+        detail = cv2.subtract(
+            large, view.sharp(self.head[..., :3].astype(np.int16)), dtype=cv2.CV_16S
+        )
         flow = view.smooth(layers.flow * view.zoom)
         flags = cv2.INTER_CUBIC | cv2.WARP_RELATIVE_MAP
         moved = cv2.remap(detail, flow, None, flags, borderMode=cv2.BORDER_REPLICATE)

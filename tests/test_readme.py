@@ -44,7 +44,9 @@ def commands():
 def test_every_command_works_and_nothing_leaves_the_machine(tmp_path, photo, crop, save, film):
     turned = sample_portrait.turned_crop(40)
     for name in ("photo.jpg", "holiday/a.jpg", "faces/a.jpg", "faces/b.jpg"):
-        save(tmp_path / name, photo)
+        save(tmp_path / name, photo[:, ::-1])  # Mirrored, or the test people would be trained on.
+    for name, step in (("left.jpg", -1), ("right.jpg", 1)):
+        save(tmp_path / name, turned[:, ::step])
     film(tmp_path / "clip.mp4", [turned] * 3)
     for person, order in (("Ann", [0, 1, 2]), ("Bo", [2, 1, 0])):
         for number, face in enumerate((crop, turned), 1):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import statistics
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,7 @@ from .measure import call, command, ratio
 
 GROUPS: tuple[str, ...] = (
     "start_up",
+    "smoke",
     "frontalize",
     "prepare",
     "steps",
@@ -33,7 +35,15 @@ class Suite:
 
     def start_up(self) -> None:
         command("frontalize --help", "-m", "frontalize", "--help")
-        command("frontalize, one photo", "-m", "frontalize", self._folder(1), self._output())
+        photo, times = self._folder(1), []
+        for _ in range(3):
+            ours = command("frontalize, one photo", "-m", "frontalize", photo, self._output())
+            times.append(
+                (ours.seconds, command("import tensorflow", "-c", "import tensorflow").seconds)
+            )
+        ratio("one photo against that", statistics.median(a / b for a, b in times))
+
+    def smoke(self) -> None:
         for method in ("fi_gan", "began_slerp"):
             run = f"--workdir={self._new()}"
             command(
@@ -47,14 +57,16 @@ class Suite:
             command(
                 f"command, {count} photos", "-m", "frontalize", self._folder(count), self._output()
             )
-        ours = call("Python, small photos", using.frontalizing, small, self._new())
+        faces = call("Python, small photos, faces", using.frontalizing, small, "face", lean=True)
+        call("the same, portraits", using.frontalizing, small, "head", lean=True)
         stock = call("stock mtcnn, then the generator", using.stock, self._folder(40), self._new())
-        ratio("a folder against that", stock["ms a photo"] / ours["ms in a folder"])
-        for title, side in (("a portrait", 3000), ("a distant face", 600)):
+        ratio("a folder of faces against that", stock["ms a photo"] / faces["ms in a folder"])
+        for title, side in (("a close face", 3000), ("a distant face", 600)):
             large = material.phone_photos(small, self.scratch / title, side)
-            theirs = call(f"Python, 12 megapixels, {title}", using.frontalizing, large, self._new())
-            for way in ("ms in a folder", "ms a call"):
-                ratio(f"against small photos, {way[3:]}", theirs[way] / ours[way])
+            theirs = call(f"12 megapixels, {title}", using.frontalizing, large, "head", lean=True)
+            ratio(
+                "against a small photo's face", theirs["ms in a folder"] / faces["ms in a folder"]
+            )
         for length in (12, 120):
             clip = material.video(small, self.scratch / f"{length}.mp4", length)
             command(f"command, {length} s of 720p video", "-m", "frontalize", clip, self._output())
@@ -118,7 +130,7 @@ class Suite:
         if self.baseline:
             printed = command(
                 "the baseline's process", self.baseline, "--mode=tuned", f"--task={task}"
-            )
+            ).printed
             theirs = float(re.findall(r"([\d.]+) ms", printed)[-1])
             ratio(f"against its {theirs:.0f} ms", theirs / milliseconds)
 

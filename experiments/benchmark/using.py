@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -12,19 +13,28 @@ from PIL import Image
 import frontalize
 from face_data.faces import alignment
 from face_data.media import images
+from frontalize import models, outputs
+from frontalize.picture_options import PictureOptions
 
 from .measure import Figures, seconds
 
 
-def frontalizing(folder: Path, output: Path) -> Figures:
+def frontalizing(folder: Path, crop: str) -> Figures:
     photos, frontalizer = list(images.find(folder)), frontalize.load()
-    found = zip(photos[:100], frontalizer.many(photos[:100]), strict=True)
+    found = zip(photos[:40], frontalizer.many(photos[:40]), strict=True)
     usable = [photo for photo, result in found if not isinstance(result, Exception)]
-    together = seconds(lambda: frontalize.run(folder, output, frontalizer=frontalizer), 3)
-    apart = seconds(lambda: [frontalizer(photo) for photo in usable], 3)
+    render = PictureOptions(crop).render
+
+    def in_a_folder() -> None:
+        with tempfile.TemporaryDirectory() as output:  # A rerun into one folder would skip all.
+            frontalize.run(folder, output, frontalizer=frontalizer, crop=crop)
+
+    picture = render(frontalizer(usable[0]))
     return {
-        "ms in a folder": 1000 * together / len(photos),
-        "ms a call": 1000 * apart / len(usable),
+        "ms in a folder": 1000 * seconds(in_a_folder, 2) / len(photos),
+        "ms a call": 1000 * seconds(lambda: [render(frontalizer(x)) for x in usable]) / len(usable),
+        "ms to encode": 1000 * seconds(lambda: outputs.encode(picture), 3),
+        "px": len(picture),
     }
 
 
@@ -52,7 +62,7 @@ def stock(folder: Path, output: Path) -> Figures:
 def preparing(folder: Path, output: Path) -> Figures:
     from face_data.prepared.build import prepare
 
-    return {"s": seconds(lambda: prepare("folder", folder, output))}
+    return {"s": seconds(lambda: prepare("folder", folder, output, labeller=models.labeller()))}
 
 
 def fitting(folder: Path, fit: str, precision: str) -> Figures:

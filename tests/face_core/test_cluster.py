@@ -67,7 +67,7 @@ def test_two_devices_take_fi_gans_step_as_one_does(python, tmp_path, preset):
         names = [x for x in one if x.startswith(optimizer) and x.endswith("_momentum")]
         a, b = (np.concatenate([run[name].ravel() for name in names]) for run in (one, two))
         # Rounding flips ReLUs: on one device, two forms of normalisation already differ by 2%.
-        assert np.linalg.norm(a - b) < 0.05 * np.linalg.norm(a), optimizer
+        assert np.linalg.norm(a - b) <= 0.05 * np.linalg.norm(a), optimizer
 
 
 def assert_like_one_device(workdir, tints, reference):

@@ -51,7 +51,6 @@ def test_grey_dark_and_faded_profiles_are_found(finder, london, matrix):
 def test_a_colour_profile_is_applied(photo):
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     swapped = profile.replace(b"rXYZ", b"temp").replace(b"bXYZ", b"rXYZ").replace(b"temp", b"bXYZ")
-    swapped = swapped.replace(*(x.encode("utf-16-be") for x in ("sRGB", "BGRs")))
     assert gap(images.read(encoded(photo[..., ::-1], "PNG", icc_profile=swapped)), photo) < 1
     assert np.array_equal(images.read(encoded(photo, "PNG", icc_profile=b"damaged")), photo)
 

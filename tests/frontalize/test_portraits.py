@@ -152,3 +152,8 @@ def test_a_model_without_portraits_writes_faces(finder, photo, tmp_path, save):
     assert images.read(record["output"]).shape == (128, 128, 3)
     with pytest.raises(frontalize.UserError, match="no portrait"):
         frontalize.run(tmp_path / "a.jpg", tmp_path / "out", frontalizer=plain, size=512)
+
+
+def test_a_faded_photo_gives_the_same_face_faded(frontalizer, result):
+    faded = frontalizer(cv2.convertScaleAbs(sample_portrait.turned(40), alpha=0.2, beta=150))
+    assert gap((faded.frontal - 150.0)[30:110, 30:98] * 5, result.frontal[30:110, 30:98]) < 12

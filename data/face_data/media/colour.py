@@ -6,10 +6,11 @@ import functools
 import io
 
 import numpy as np
-from PIL import Image, ImageCms
+from PIL import Image, ImageChops, ImageCms
 
 _SENSOR_BITS = 8, 10, 12, 14, 16, 32
 _UNIT_WHITE = 2  # Floats whose white is 1 can overshoot it a little.
+_COLOURS = np.mgrid[:256:51, :256:51, :256:51].reshape(3, 6, -1).T.astype(np.uint8)
 
 
 def to_srgb(image: Image.Image) -> np.ndarray:
@@ -37,11 +38,12 @@ def _eight_bits(grey: np.ndarray) -> np.ndarray:
 
 @functools.lru_cache(8)
 def _to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
-    """None for sRGB itself, and for a profile that is damaged or fits other pixels."""
+    """None for a profile that changes nothing, is damaged, or fits other pixels."""
     try:
         source = ImageCms.getOpenProfile(io.BytesIO(profile))
-        if (source.profile.profile_description or "").startswith("sRGB"):
-            return None
-        return ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB")
+        transform = ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB")
     except ImageCms.PyCMSError:
         return None
+    trial = Image.fromarray(_COLOURS).convert(mode)
+    change = ImageChops.difference(transform.apply(trial), trial.convert("RGB"))
+    return transform if np.max(change) > 1 else None
