@@ -49,7 +49,9 @@ def train(
             model = model_class(settings, expert, recipe)
         used = experts.fingerprints(settings.used_expert) if expert is None else ["custom"]
         parent = fine_tuning.inherit(model, workdir)
-        people = sorted({*training.people(), *parent.get("people", ())})
+        # The warp preset also learns from people who give no pair.
+        unpaired = (corpus.rows[i].person for i in training.indices if settings.warps)
+        people = sorted({*training.people(), *unpaired, *parent.get("people", ())})
         used = sorted({*used, *loading.experts_of(parent)})
         recipe = type(model.recipe)
         custom = loading.custom_code(settings, recipe, model_class)

@@ -70,7 +70,7 @@ def test_a_model_that_copies_its_input_keeps_its_yaw(options, shipped):
         evaluator(model).results["rows"]["frontalized"]["residual_yaw_degrees"]
         for model in (TrainedModel("copy", lambda faces, _: faces, {}), shipped)
     )
-    assert turned < 10 < 20 < copied
+    assert turned < 10 < 30 < copied
 
 
 def test_labels_can_be_the_yaw_that_a_model_is_given(options):

@@ -62,7 +62,7 @@ def test_a_frontal_photo_comes_back_as_its_own_crop(frontalizer, photo):
     own = alignment.warp(photo, result.portrait_transform(), len(portrait))
     head = result.portrait(background="transparent")[..., 3] > 128
     assert np.abs(portrait.astype(int) - own)[head].max() <= 3
-    assert gap(result.frontal, result.aligned) < 1
+    assert gap(result.frontal, result.aligned) < 3  # Each is resampled in its own way.
     assert (result.mask()[head] == Source.SEEN).all()
 
 

@@ -86,3 +86,16 @@ def test_an_ambiguous_list_is_refused_with_its_cause(read, text, cause):
 def test_a_folder_is_no_list(tmp_path):
     with pytest.raises(UserError, match="expected a CSV file"):
         registry.scan("csv", tmp_path)
+
+
+def test_three_decimals_are_ambiguous_unless_other_cells_have_decimals(tmp_path):
+    def read(first, second):
+        names = [f"{axis}{number}" for number in range(1, 6) for axis in "xy"]
+        lines = ["path", "person", *names], ["a.jpg", "a", first, second, *"3" * 8]
+        (tmp_path / "list.csv").write_text("\n".join(map(",".join, lines)))
+        return csv_list.read(tmp_path / "list.csv")[tmp_path / "a.jpg"].points[0]
+
+    (tmp_path / "a.jpg").touch()
+    assert read("1.221", "310.500") == 1.221
+    with pytest.raises(UserError, match=r"line 2: x1 is 1\.221, which may have thousands"):
+        read("1.221", "310")

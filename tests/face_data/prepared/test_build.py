@@ -58,7 +58,7 @@ def test_the_command_records_labels_and_counts_what_it_skipped(source, tmp_path,
     ]
     assert (record["person"], record["view"]) == (b"001", b"left_3quarter")
     assert record["label_yaw_degrees"] == -45
-    assert record["yaw_degrees"] < -25
+    assert record["yaw_degrees"] < -30
     assert record["landmarks"][:2, 1].mean() == pytest.approx(56)
     in_use = finder(images.read(source / "neutral_left_3quarter/001_02.png"))
     assert np.array_equal(record["image"], in_use.crop)

@@ -44,15 +44,20 @@ def test_the_average_is_what_is_exported(run):
 
 def test_fine_tuning_takes_its_parents_weights_and_people(run, tints, tmp_path):
     parent = shutil.copytree(run[0], tmp_path / "parent")
-    settings = dataclasses.replace(SETTINGS, steps=0, seed=1, init_from=str(parent))
+    settings = dataclasses.replace(
+        SETTINGS, steps=0, seed=1, validation_share=0, init_from=str(parent)
+    )
     others = SimpleNamespace(
-        rows=[Row("folder/new", "", "", 0)], crops=tints.crops, fingerprints=[], crop="aligned"
+        rows=[Row("folder/new", "", "", 0), Row("folder/turned", "", "", 40)],
+        crops=tints.crops,
+        fingerprints=[],
+        crop="aligned",
     )
     training.train(settings, others, tmp_path / "child")
     shutil.rmtree(parent)
     training.train(settings, others, tmp_path / "child")  # It resumes without its parent.
     (child, record), (original, earlier) = loading.load(tmp_path / "child"), loading.load(run[0])
-    assert record["people"] == ["folder/new", *earlier["people"]]
+    assert record["people"] == ["folder/new", "folder/turned", *earlier["people"]]
     assert all(map(np.array_equal, child.get_weights(), original.get_weights()))
 
 
