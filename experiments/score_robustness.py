@@ -52,8 +52,9 @@ def main(_: list[str]) -> None:
             if isinstance(result, frontalize.Result):
                 found += 1
                 if abs(label.yaw_degrees) == 45:
-                    points = frontalizer.finder.read_aligned(result.frontal).points
-                    embedding = judge.embedding(result.frontal, points)
+                    portrait = result.portrait()
+                    points = frontalizer.finder(portrait, centred=True).picture_points
+                    embedding = judge.embedding(portrait, points)
                     right += max(gallery, key=lambda x: gallery[x] @ embedding) == label.person
         print(
             f"{name}: {found} of {len(probes)} found, rank-1 at 45 {200 * right / len(probes):.1f}"

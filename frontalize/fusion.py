@@ -73,7 +73,7 @@ class FusedPortrait(Portrait):
         mine, theirs = (blurred(x.layers.seen, 3) + 0.05 for x in (best, other))
         share = weight**2 * theirs / (mine + weight**2 * theirs)
         tint = (best.layers.rgb - other.layers.rgb)[_FACE].mean((0, 1)).tolist()
-        own = best.surroundings, best.yaw_degrees, best.head, best.maps, best.strength
+        own = best.surroundings, best.yaw_degrees, best.head, best.maps, best.strength, best.levels
         return cls(*own, other, share, (*tint, 0))
 
     @functools.cached_property

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
@@ -201,10 +202,11 @@ class Frontalizer:
         strengths = [portrait.strength(x.yaw_degrees, x.face.pitch_degrees) for x in inputs]
         cut_for = (yaws * strengths).tolist()
         heads = [x.head(yaw) for x, yaw in zip(arounds, cut_for, strict=True)]
-        stretched, restorers = zip(*map(exposure.for_generator, heads), strict=True)
-        outputs = zip(self.model(np.stack(stretched), yaws), restorers, strict=True)
-        maps = [x._replace(rgb=restore(x.rgb)) for x, restore in outputs]
-        return map(Portrait, arounds, cut_for, heads, maps, strengths)
+        levels = [exposure.for_portrait(head) for head in heads]
+        for head, matrix in zip(heads, levels, strict=True):
+            head[..., :3] = cv2.transform(head[..., :3], matrix)
+        maps = self.model(np.stack(heads), yaws)
+        return map(Portrait, arounds, cut_for, heads, maps, strengths, levels)
 
 
 def _each(photos: Iterable[Photo]) -> Iterable[Photo]:

@@ -48,6 +48,7 @@ class Portrait:
     head: np.ndarray  # The model's input.
     maps: HeadMaps
     strength: float
+    levels: np.ndarray  # The colour matrix from the photo to `head`.
 
     @property
     def own_side(self) -> int:
@@ -82,6 +83,7 @@ class Portrait:
     def person(self, view: View) -> tuple[np.ndarray, np.ndarray]:
         """The frontal head's colours, and the photo's detail. Both are 16-bit."""
         layers, large = self.layers, self.surroundings.cut(self.from_photo(view), view.side)
+        large = cv2.transform(large, self.levels)
         detail = cv2.subtract(
             large, view.sharp(self.head[..., :3].astype(np.int16)), dtype=cv2.CV_16S
         )

@@ -154,6 +154,9 @@ def test_a_model_without_portraits_writes_faces(finder, photo, tmp_path, save):
         frontalize.run(tmp_path / "a.jpg", tmp_path / "out", frontalizer=plain, size=512)
 
 
-def test_a_faded_photo_gives_the_same_face_faded(frontalizer, result):
-    faded = frontalizer(cv2.convertScaleAbs(sample_portrait.turned(40), alpha=0.2, beta=150))
-    assert gap((faded.frontal - 150.0)[30:110, 30:98] * 5, result.frontal[30:110, 30:98]) < 12
+@pytest.mark.parametrize("black", [0, 150, 215])
+def test_a_dark_or_faded_photo_gives_a_face_that_can_be_seen(frontalizer, result, black):
+    faint = frontalizer(cv2.convertScaleAbs(sample_portrait.turned(40), alpha=0.15, beta=black))
+    face, clean = (x.frontal[30:110, 30:98].ravel() for x in (faint, result))
+    assert face.std() > 0.35 * clean.std()
+    assert np.corrcoef(face, clean)[0, 1] > 0.85

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import cv2
 import numpy as np
@@ -27,6 +30,8 @@ _GIVEN_PLACE_THRESHOLD = 0.7  # A confidence. Scenery reaches 0.65, and faces 0.
 _OUTPUT_THRESHOLD = 0.75
 _MISALIGNED_PIXELS = 14
 _CROP_BOX = np.array([27, 4, 133, 138])  # Where the detector would box an aligned face.
+
+Found = TypeVar("Found")
 
 
 @dataclass(frozen=True)
@@ -67,9 +72,10 @@ class FaceFinder:
         photo = images.rereadable(photo)
         for side in (_COARSE_SIDE, _FINE_SIDE):
             picture, reduction = images.read_reduced(photo, side)
-            pyramid = _pyramid(picture)
             try:
-                found = selection.main_face(self._detector, pyramid, centred=centred)
+                pyramid, found = self._search(
+                    picture, partial(selection.main_face, centred=centred)
+                )
                 break
             except PictureError:
                 if reduction == 1 or side == _FINE_SIDE:
@@ -84,11 +90,8 @@ class FaceFinder:
 
     def all_faces(self, picture: np.ndarray) -> list[AlignedFace]:
         """All of a picture's faces, largest first."""
-        pyramid = _pyramid(picture)
-        return [
-            _aligned(picture, found, self._read(pyramid, found))
-            for found in selection.all_faces(self._detector, pyramid)
-        ]
+        pyramid, faces = self._search(picture, selection.all_faces)
+        return [_aligned(picture, found, self._read(pyramid, found)) for found in faces]
 
     def as_aligned(self, picture: np.ndarray) -> AlignedFace:
         """Take a 128 px face or a 160 px crop as it is, and only read it."""
@@ -122,6 +125,14 @@ class FaceFinder:
         boxes = square(_CROP_BOX[None] - MARGIN)
         return bool(self._detector.scores(_pyramid(face), boxes)[0] >= _OUTPUT_THRESHOLD)
 
+    def _search(
+        self, picture: np.ndarray, select: Callable[[Detector, Pyramid], Found]
+    ) -> tuple[Pyramid, Found]:
+        for pyramid in map(Pyramid, exposure.for_detection(picture)):
+            with contextlib.suppress(PictureError):
+                return pyramid, select(self._detector, pyramid)
+        raise PictureError("no_face", "no face found")
+
     def _read(self, pyramid: Pyramid, found: Detection) -> Landmarks:
         return self._landmarker(pyramid, found.box, found.quarter_turns)
 
@@ -154,7 +165,7 @@ def _require_face(confidence: float) -> None:
 
 
 def _pyramid(picture: np.ndarray) -> Pyramid:
-    return Pyramid(exposure.for_detection(picture))
+    return Pyramid(next(exposure.for_detection(picture)))
 
 
 def _aligned(

@@ -46,4 +46,4 @@ def _to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
         return None
     trial = Image.fromarray(_COLOURS).convert(mode)
     change = ImageChops.difference(transform.apply(trial), trial.convert("RGB"))
-    return transform if np.max(change) > 1 else None
+    return transform if np.asarray(change).max() > 1 else None
