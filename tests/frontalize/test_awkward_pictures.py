@@ -2,6 +2,8 @@
 
 import io
 import struct
+from dataclasses import replace
+from types import SimpleNamespace
 
 import av
 import cv2
@@ -13,6 +15,9 @@ import frontalize
 from face_data import sample_portrait
 from face_data.faces.model import HeadModel
 from face_data.media import images, videos
+from frontalize.quality import Evidence
+from frontalize.requests import Sighting
+from frontalize.warnings import warnings_for
 
 
 def gap(a, b):
@@ -163,10 +168,23 @@ def with_maps(frontalizer, **constants):
 
 
 def test_mirrored_skin_beside_the_head_is_announced(frontalizer):
-    picture, greedy = sample_portrait.turned(40).copy(), with_maps(frontalizer, alpha=1)
-    assert "mirrored_object" not in greedy(picture).warnings
-    picture[150:400, :110] = np.median(picture[265:300, 215:255], (0, 1))  # A hand at the ear.
-    assert "mirrored_object" in greedy(picture).warnings
+    result = frontalizer(sample_portrait.turned(40))
+    layers, beside = result.head.layers, np.s_[70:130, 140:]
+
+    def warnings(colour):
+        rgb, mirrored, logits = (
+            layers.rgb.copy(),
+            layers.mirrored.copy(),
+            layers.alpha_logits.copy(),
+        )
+        rgb[beside], mirrored[beside], logits[beside] = colour, 1, 9
+        head = SimpleNamespace(
+            layers=replace(layers, rgb=rgb, mirrored=mirrored, alpha_logits=logits)
+        )
+        return warnings_for(Evidence.of(Sighting(result.face, 40, ""), head))
+
+    assert result.warnings == warnings((30, 30, 60)) == ()
+    assert warnings(np.median(layers.rgb[82:94, 56:68], (0, 1))) == ("mirrored_object",)
 
 
 @pytest.mark.parametrize(("yaw", "fault"), [(-40, "sign"), (0.7, "radians")])
@@ -178,5 +196,5 @@ def test_a_yaw_in_the_wrong_sign_or_unit_is_refused(frontalizer, yaw, fault):
 
 def test_an_output_without_a_face_fails(frontalizer):
     with pytest.raises(frontalize.PictureError) as refusal:
-        with_maps(frontalizer, rgb=90)(sample_portrait.turned(40))
+        with_maps(frontalizer, rgb=90, own=0, mirrored=0)(sample_portrait.turned(40))
     assert refusal.value.status == "implausible"

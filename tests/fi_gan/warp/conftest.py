@@ -21,11 +21,14 @@ def four_kinds(tints):
         Row("lfw/Ann", "", "", 1, head=frontal),
     ]
 
+    flow = sample_portrait.head().geometry.flow.copy()
+    flow[:, 56:, 2] = 0  # The far ear is hidden.
+
     def heads(indices):
         return [
             replace(head, pose=rows[i].head, geometry=Geometry())
             if rows[i].head is profile
-            else replace(head, pose=frontal)
+            else replace(head, pose=frontal, geometry=head.geometry._replace(flow=flow))
             for i, head in zip(indices, [sample_portrait.head()] * len(indices), strict=True)
         ]
 
