@@ -80,7 +80,7 @@ def test_all_four_kinds_and_every_loss_run_in_one_xla_step(four_kinds):
     batches = training.batches(settings, four_kinds, training.samplers(settings, four_kinds)[0])
     history = model.fit(batches(range(2)), shuffle=False, verbose=0).history
     assert {x for x in settings.loss_weights if not 0 < abs(history[f"loss/{x}"][0]) < 100} == set()
-    assert float(model.g_optimizer.learning_rate) == pytest.approx(SETTINGS.learning_rate)
+    assert float(model.g_optimizer.learning_rate) == pytest.approx(78 / 80 * SETTINGS.learning_rate)
 
 
 def test_an_album_of_different_people_gives_no_loose_pairs(london, finder):
