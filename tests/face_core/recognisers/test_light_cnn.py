@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from face_core.recognisers import judges, light_cnn, torch_file
+from face_core.recognisers.recogniser import unit
 from face_data.base.errors import UserError
 from face_data.faces import alignment
 from face_data.media import image_ops
@@ -35,7 +36,7 @@ def test_a_converted_checkpoint_gives_pytorchs_outputs(torch_files, tmp_path, ve
 
     judge = judges.load(str(weights))
     assert np.array_equal(judge.cut_output(faces[0], alignment.FRONTAL_POINTS + 3), faces[0])
-    assert np.allclose(judge.embed(faces), judges.unit(expected[1]), atol=1e-5)
+    assert np.allclose(judge.embed(faces), unit(expected[1]), atol=1e-5)
     with pytest.raises(UserError, match="exists"):
         light_cnn.convert(torch_files / f"v{version}.pth.tar", weights)
 
