@@ -10,8 +10,8 @@ from absl import flags
 
 from began_slerp.settings import FITS
 from face_core.flags import SettingFlags
-from face_core.settings import AUTO
 from face_data.base import cli, quiet_import
+from face_data.base.precisions import AUTO
 from frontalize import demo, records
 
 flags.DEFINE_string("output_dir", "out", "Where the pictures and results.jsonl go. Default: out.")

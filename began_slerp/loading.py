@@ -10,9 +10,9 @@ from began_slerp.inversion.pipeline import Pipeline
 from began_slerp.networks import Networks
 from began_slerp.settings import METHOD, Fit, Settings
 from face_core import exports
-from face_core.settings import BFLOAT16, FLOAT32
 from face_core.training.runs import Run
 from face_data.base import weight_files
+from face_data.base.precisions import BFLOAT16, FLOAT32
 
 WEIGHTS = Path(__file__).parent / "weights" / "began.npz"
 

@@ -12,7 +12,7 @@ from keras import layers, ops
 from began_slerp.settings import Settings
 from face_core.nn.layers import Network
 from face_core.nn.precision import dtype_policy
-from face_core.settings import FLOAT32
+from face_data.base.precisions import FLOAT32
 
 SIDE = 64
 _SHAPE = (SIDE, SIDE, 3)

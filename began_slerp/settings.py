@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from face_core.settings import AUTO, Checked, LoopSettings, setting
+from face_core.settings import Checked, LoopSettings, setting
+from face_data.base.precisions import AUTO
 
 METHOD = "began_slerp"
 

@@ -5,7 +5,7 @@ python experiments/ship_graphs.py
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -24,21 +24,40 @@ def write_graph(path: Path, content: bytes, weights: Mapping[str, np.ndarray]) -
     Those stay in the graph: the converter has merged them with constants.
     """
     whole, tensors = np.frombuffer(content, np.uint8), litert.as_tensors(weights)
-    model, spans = schema.Model.GetRootAs(content), []
-    for buffer in map(model.Buffers, range(model.BuffersLength())):
-        for name, tensor in tensors.items():
-            if buffer.DataLength() == tensor.nbytes and np.allclose(
-                (data := buffer.DataAsNumpy()).view("<f4"), tensor.ravel(), 1e-4, 1e-6
-            ):
-                spans.append((data.ctypes.data - whole.ctypes.data, tensor.nbytes, name))
-                del tensors[name]
-                break
+    spans = []
+    for stored, scales in _constants(content):
+        if name := next((k for k, x in tensors.items() if _holds(stored, scales, x)), None):
+            del tensors[name]
+            parts = (
+                {name: stored} if scales is None else {name: stored, name + litert.SCALES: scales}
+            )
+            spans += [(x.ctypes.data - whole.ctypes.data, x.nbytes, k) for k, x in parts.items()]
     starts, sizes, names = map(np.array, zip(*sorted(spans), strict=True))
     rest = np.concatenate(np.split(whole, np.column_stack([starts, starts + sizes]).ravel())[::2])
     np.savez_compressed(path, bytes=rest, cuts=starts - np.cumsum(sizes) + sizes, names=names)
     left = sum(tensor.size for tensor in tensors.values())
     print(f"{path}: {path.stat().st_size} bytes, with {left} weights left in it")
     return left
+
+
+def _constants(content: bytes) -> Iterator[tuple[np.ndarray, np.ndarray | None]]:
+    """Views of each constant's bytes in a .tflite file, and of its scales if it is in int8."""
+    model = schema.Model.GetRootAs(content)
+    graph = model.Subgraphs(0)
+    for tensor in map(graph.Tensors, range(graph.TensorsLength())):
+        if (buffer := model.Buffers(tensor.Buffer())).DataLength():
+            in_int8 = tensor.Type() == schema.TensorType.INT8
+            yield buffer.DataAsNumpy(), tensor.Quantization().ScaleAsNumpy() if in_int8 else None
+
+
+def _holds(stored: np.ndarray, scales: np.ndarray | None, tensor: np.ndarray) -> bool:
+    if scales is None:
+        return stored.nbytes == tensor.nbytes and np.allclose(
+            stored.view("<f4"), tensor.ravel(), 1e-4, 1e-6
+        )
+    return (stored.size, len(scales)) == (tensor.size, len(tensor)) and np.allclose(
+        stored.view(np.int8), litert.quantized(tensor)[0].ravel(), 0, 1
+    )
 
 
 def write_mtcnn(name: str) -> None:
@@ -76,8 +95,9 @@ def main(_: list[str]) -> None:
     patches = tf.TensorSpec((2, landmarks.SIDE, landmarks.SIDE, 3), name="patches")
     write_graph(landmarks.GRAPH, convert(landmark_network.load(), [patches]), landmarks.weights())
     generator = loading.load()[0]
-    content = exports.to_litert(generator, loading.head_function(generator))
-    write_graph(models.GRAPH, content, weight_files.read(models.WEIGHTS))
+    for precision, path in models.GRAPHS.items():
+        content = exports.to_litert(generator, loading.head_function(generator), precision)
+        write_graph(path, content, weight_files.read(models.WEIGHTS))
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +14,12 @@ import tensorflow as tf
 from face_core import write_errors
 from face_core.nn import litert_converter
 from face_core.nn.precision import resolve_precision, to_float32
-from face_core.settings import BFLOAT16, FLOAT32
-from face_data.base import storage, weight_files
+from face_data.base import export_folder, storage, weight_files
 from face_data.base.errors import UserError
+from face_data.base.export_folder import FORMAT, LITERT_FILES
+from face_data.base.precisions import BFLOAT16, FLOAT32, INT8
 from face_data.faces.alignment import FACE_SIDE, HEAD_SIDE
-from face_data.faces.model import HeadModel, Model
-
-FORMAT = storage.Format("an export", "export.json", 1)
-LITERT_FILE = "model.tflite"
+from face_data.faces.model import HeadModel, Model, crop_of
 
 # `FaceModel` and `HeadModel`, on tensors.
 Frontalize = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]
@@ -72,8 +71,8 @@ def save(
     ):
         new = Path(scratch, "new")
         tf.saved_model.save(module, str(new), signatures)
-        if litert:
-            (new / LITERT_FILE).write_bytes(to_litert(frontalize, heads))
+        for precision, name in LITERT_FILES.items() if litert else ():
+            (new / name).write_bytes(to_litert(frontalize, heads, precision))
         FORMAT.write(new, provenance)
         for part in sorted(new.iterdir(), key=lambda path: path.name != FORMAT.manifest):
             if part.is_dir() and (folder / part.name).exists():
@@ -81,28 +80,22 @@ def save(
             part.replace(folder / part.name)
 
 
-def to_litert(frontalize: Frontalize, heads: FrontalizeHeads | None) -> bytes:
-    """A float32 LiteRT model for one picture at a time: a head if it can, and otherwise a face."""
+def to_litert(frontalize: Frontalize, heads: FrontalizeHeads | None, precision: str) -> bytes:
+    """A LiteRT model for one picture at a time: a head if it can, and otherwise a face."""
     function, pictures = [*_signatures(frontalize, heads, FLOAT32).values()][-1]
     specs = [tf.TensorSpec((1, *x.shape[1:]), x.dtype, x.name) for x in (pictures, _YAWS)]
-    return litert_converter.convert(function, specs)
+    return litert_converter.convert(function, specs, int8=precision == INT8)
 
 
 def load(folder: Path, precision: str = FLOAT32) -> Model:
     """Open an export. It is a program: load only those that you trust."""
-    if (folder / "run.json").is_file():
-        raise UserError(
-            f"{folder} is a run; export it first, with python -m fi_gan.export --workdir={folder} "
-            "--output_dir=NEW_FOLDER, or began_slerp.export for BEGAN"
-        )
-    FORMAT.read(folder)
-    module = open_saved_model(folder)
+    record, module = export_folder.record(folder), open_saved_model(folder)
     # A signature does not own its variables, so each closure has to hold the module.
     functions = {
         name: lambda name=name, **inputs: module.signatures[name](**inputs)
         for name in module.signatures
     }
-    return _model(functions, resolve_precision(precision))
+    return replace(_model(functions, resolve_precision(precision)), crop=crop_of(record))
 
 
 def open_saved_model(folder: Path) -> Any:

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from face_data.base.errors import UserError
-
-AUTO, FLOAT32, BFLOAT16 = PRECISIONS = "auto", "float32", "mixed_bfloat16"
+from face_data.base.precisions import FLOAT32, PRECISIONS
 
 
 def setting(
@@ -61,7 +60,7 @@ class LoopSettings(Checked):
     validation_share: float = setting(0.05, "Share of people held out for validation.", high=0.5)
     log_every: int = setting(50, "Steps between logged losses.", low=1, free=True)
     checkpoint_every: int = setting(
-        1000, "Steps between validations and checkpoints.", low=1, free=True
+        1000, "Steps between checkpoints, each with a validation.", low=1, free=True
     )
     steps_per_call: int = setting(0, "0 chooses for the device.", high=100, free=True, listed=False)
 

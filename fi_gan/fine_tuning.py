@@ -23,14 +23,24 @@ _SHAPING = "generator", "width", "batch_norm", "gate"
 _SHAPING_CRITICS = "generator", "discriminator_width"
 
 
+def fitted_to_parent(settings: Settings, workdir: Path) -> Settings:
+    """A parent of format 1 gives too few of the weights for its statistics to be worth keeping."""
+    if not (settings.init_from and settings.keep_statistics):
+        return settings
+    if run := _begun(workdir):
+        return replace(settings, keep_statistics=run.settings.keep_statistics)
+    generator = loading.record_of(_source(settings))["settings"].get("generator")
+    return replace(settings, keep_statistics=generator != FORMAT1_WARP)
+
+
 def inherit(model: FiGan, workdir: Path) -> dict[str, Any]:
     """Load the weights that `init_from` names, and return the record of their training."""
     settings = model.settings
     if not settings.init_from:
         return {}
-    if runs.FORMAT.holds(workdir) and (run := Run(workdir, METHOD, Settings)).steps():
+    if run := _begun(workdir):
         return run.manifest  # It resumes from its own checkpoint, and its parent may be gone.
-    source = None if settings.init_from == loading.SHIPPED else cli.path(settings.init_from)
+    source = _source(settings)
     earlier = Settings(**loading.record_of(source)["settings"])
     format1 = earlier.generator == FORMAT1_WARP
     _require_same_shape(replace(earlier, generator="warp") if format1 else earlier, settings)
@@ -51,13 +61,21 @@ def inherit(model: FiGan, workdir: Path) -> dict[str, Any]:
 
 def require_resumable(workdir: Path) -> None:
     """A warp run of format 1 has a generator that is no longer trained."""
-    run = Run(workdir, METHOD, Settings) if runs.FORMAT.holds(workdir) else None
-    if run and run.steps() and run.settings.generator == FORMAT1_WARP:
+    if (run := _begun(workdir)) and run.settings.generator == FORMAT1_WARP:
         raise UserError(
             f"{workdir} is a warp run of format 1. It exports, but cannot resume; go on with "
             f"python -m fi_gan.train --preset=warp --init_from={workdir} "
             f"--width={run.settings.width} --data=DATA --workdir=NEW_FOLDER"
         )
+
+
+def _begun(workdir: Path) -> Run[Settings] | None:
+    run = Run(workdir, METHOD, Settings) if runs.FORMAT.holds(workdir) else None
+    return run if run and run.steps() else None
+
+
+def _source(settings: Settings) -> Path | None:
+    return None if settings.init_from == loading.SHIPPED else cli.path(settings.init_from)
 
 
 def _require_same_shape(earlier: Settings, settings: Settings) -> None:

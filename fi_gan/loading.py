@@ -12,11 +12,11 @@ import keras
 from face_core import exports
 from face_core.nn.optimizers import ema_path
 from face_core.nn.precision import dtype_policy
-from face_core.settings import BFLOAT16, FLOAT32
 from face_core.training import runs
 from face_core.training.runs import Run
 from face_data.base import weight_files
 from face_data.base.errors import UserError
+from face_data.base.precisions import BFLOAT16, FLOAT32
 from face_data.faces.model import Model
 from fi_gan.model import RECIPES, FiGan
 from fi_gan.paper import yaw_flip

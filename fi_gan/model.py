@@ -7,6 +7,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from face_core.nn.normalization import keep_statistics
 from face_core.nn.optimizers import Adam, Rate
 from face_core.nn.precision import dtype_policy
 from face_core.recognisers.experts import Expert
@@ -36,6 +37,8 @@ class FiGan(Gan):
         with dtype_policy(s.precision):
             self.recipe = (recipe or RECIPES[s.generator])(s, expert)
         self.generator, self.auxiliary = self.recipe.generator, self.recipe.auxiliary
+        if s.init_from and s.keep_statistics:
+            keep_statistics(self.generator)
         self.image_discriminator = self.recipe.image_discriminator
         self.feature_discriminator = self.recipe.feature_discriminator
         self.g_optimizer = Adam(

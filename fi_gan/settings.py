@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, fields
 
-from face_core.recognisers.framings import PIXEL_RANGES
-from face_core.settings import AUTO, LoopSettings, setting
+from face_core.settings import LoopSettings, setting
 from face_data.base.errors import UserError
+from face_data.base.precisions import AUTO
+from face_data.faces.framings import PIXEL_RANGES
 from fi_gan.warp.settings import PRESET, WarpSettings, tuning
 
 METHOD = "fi_gan"
@@ -30,6 +31,7 @@ class Settings(WarpSettings, LoopSettings):
     expert_pixels: str = setting(
         AUTO, "The range that an expert's file takes.", choices=(AUTO, *PIXEL_RANGES), listed=False
     )
+    pixel_weight: float = setting(1.0, "Of L_pixel.")
     symmetry_weight: float = setting(0.2, "Lambda 1, of L_sym.")
     identity_weight: float = setting(0.003, "Lambda 2, of L_ip.")
     feature_adversarial_weight: float = setting(0.001, "Lambda 3, of L_adv1 (D_f).")
@@ -47,6 +49,7 @@ class Settings(WarpSettings, LoopSettings):
         0.0, "Above 0, export an EMA of G with this decay.", high=0.99999
     )
 
+    keep_statistics: bool = tuning(False, "With --init_from, G keeps its batch statistics.")
     beta_2: float = tuning(0.999, "Adam's second decay rate.", high=0.99999)
     weight_decay: float = tuning(0.0, "G's, decoupled as in AdamW.")
     clip_norm: float = tuning(0.0, "Above 0, the largest norm of G's gradient.")
@@ -81,7 +84,7 @@ class Settings(WarpSettings, LoopSettings):
     def loss_weights(self) -> dict[str, float]:
         """By the names under which the losses are logged."""
         return {
-            "pixel": 1.0,
+            "pixel": self.pixel_weight,
             "sym": self.symmetry_weight,
             "ip": self.identity_weight,
             "adv1": self.feature_adversarial_weight,

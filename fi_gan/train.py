@@ -1,8 +1,8 @@
 """Train FI-GAN. Rerun the command to resume; watch it with tensorboard --logdir=WORKDIR.
 
-python -m fi_gan.train --preset=paper --data=prepared/london,prepared/lfw --workdir=runs/a
+python -m fi_gan.train --preset=paper --data=prepared/london,prepared/lfw --workdir=runs/paper
 python -m fi_gan.train --preset=warp --init_from=shipped --learning_rate=1e-4 --batch_size=16 \\
-    --steps=500 --data=prepared/faces --workdir=runs/b
+    --steps=500 --data=prepared/faces --workdir=runs/a
 python -m fi_gan.train --preset=smoke --workdir=runs/smoke
 """
 

@@ -13,10 +13,11 @@ from face_core.cluster import Cluster
 from face_core.recognisers import experts
 from face_core.recognisers.experts import Expert
 from face_core.training import loop
-from face_core.training.runs import Run
+from face_core.training.runs import Origin, Run
 from face_core.training.validation import Validation
 from face_data import pairs
 from face_data.base.errors import UserError
+from face_data.faces.alignment import LIGHT_CNN
 from face_data.heads.labels import FRONTAL_DEGREES
 from face_data.prepared import seen, splits
 from face_data.prepared.corpus import Corpus
@@ -42,7 +43,10 @@ def train(
     `recipe` replaces the preset's networks, batches or losses, and `model_class` the step.
     """
     fine_tuning.require_resumable(workdir)
+    settings = fine_tuning.fitted_to_parent(settings, workdir)
     cluster, (training, held_out) = cluster or Cluster(), samplers(settings, corpus)
+    if settings.warps and corpus.crop == LIGHT_CNN:
+        raise UserError(f"sets prepared with --crop={LIGHT_CNN} are for --preset=paper only")
     keras.utils.set_random_seed(settings.seed)
     with cluster.watched():
         with cluster.strategy.scope():
@@ -55,11 +59,11 @@ def train(
         used = sorted({*used, *loading.experts_of(parent)})
         recipe = type(model.recipe)
         custom = loading.custom_code(settings, recipe, model_class)
-        record = corpus.fingerprints, people, used
         pictures = itertools.chain(
             seen.hashes(corpus, training.indices), parent.get("pictures", ())
         )
-        with Run.start(workdir, METHOD, settings, *record, cluster, custom, pictures) as run:
+        origin = Origin(corpus.fingerprints, people, pictures, used, custom, corpus.crop)
+        with Run.start(workdir, METHOD, settings, origin, cluster) as run:
             held_out = _unseen(corpus, held_out, parent)
             validator = Validator(training, held_out, settings.synthetic_share)
             frontalize = loading.live(model.inference_generator())

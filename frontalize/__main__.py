@@ -14,10 +14,11 @@ from __future__ import annotations
 from absl import flags
 
 from face_data.base import cli, quiet_import
+from face_data.base.precisions import AUTO
 from face_data.faces import pose
+from face_data.faces.framings import FRAMINGS, PIXEL_RANGES
 from frontalize import api, batch, demo, models, records
 from frontalize.inputs import InputOptions
-from frontalize.models import AUTO, PRECISIONS
 from frontalize.picture_options import CROPS, PictureOptions
 
 flags.DEFINE_string("output_dir", "out", "Where the pictures and results.jsonl go. Default: out.")
@@ -35,13 +36,11 @@ flags.DEFINE_float("every_seconds", 1, "Between a video's sampled frames. Defaul
 flags.DEFINE_bool("per_person", False, "Follow the faces in a video, and write one portrait each.")
 flags.DEFINE_bool("same_person", False, "All inputs show one person: fuse them into one portrait.")
 flags.DEFINE_string("recogniser", None, "dlib or a file, by which --per_person joins tracks.")
+flags.DEFINE_enum("recogniser_crop", None, list(FRAMINGS), "", module_name=cli.UNLISTED)
+flags.DEFINE_enum("recogniser_pixels", None, list(PIXEL_RANGES), "", module_name=cli.UNLISTED)
 flags.DEFINE_enum(
-    "recogniser_crop", None, ["arcface", "dlib", "light_cnn"], "", module_name=cli.UNLISTED
+    "precision", AUTO, models.PRECISIONS, "The arithmetic. Default: the fastest here."
 )
-flags.DEFINE_enum(
-    "recogniser_pixels", None, ["0..255", "-1..1", "0..1"], "", module_name=cli.UNLISTED
-)
-flags.DEFINE_enum("precision", AUTO, PRECISIONS, "Of an export. Default: the fastest here.")
 POSE = pose.PoseFlags(pose.NETWORK, pose.SIX_POINT)
 FLAGS = flags.FLAGS
 
@@ -52,7 +51,7 @@ def frontalize(arguments: list[str]) -> int:
     yaw_source = POSE.open()
     sheet = FLAGS.sheet or FLAGS.demo
     pictures = PictureOptions(FLAGS.crop, FLAGS.size, FLAGS.background, sheet, FLAGS.sheet_mask)
-    if model or FLAGS.recogniser:
+    if models.needs_tensorflow(model, FLAGS.precision) or FLAGS.recogniser:
         quiet_import.import_tensorflow()
     described = FLAGS.recogniser, FLAGS.recogniser_crop, FLAGS.recogniser_pixels
     people = FLAGS.per_person, FLAGS.same_person, FLAGS.recogniser and models.recogniser(*described)

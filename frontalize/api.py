@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from face_data.base.precisions import AUTO
 from face_data.faces.pose import Pose
 from frontalize import models, sheets
 from frontalize.batch import Job, Style
@@ -19,7 +20,7 @@ PathLike = str | os.PathLike[str]
 
 
 def load(
-    model: PathLike | None = None, *, pose: Pose | None = None, precision: str = models.AUTO
+    model: PathLike | None = None, *, pose: Pose | None = None, precision: str = AUTO
 ) -> Frontalizer:
     """A frontalizer with the shipped model, or with the export in the folder `model`."""
     network, batch_size, fingerprint = models.load(

@@ -64,6 +64,7 @@ class Views:
 
 @dataclass(frozen=True)
 class FusedPortrait(Portrait):
+    unfused: Layers
     other: Portrait
     share: np.ndarray  # (160, 160): how much of each pixel is the other's.
     tint: tuple[float, ...]  # What brings the other's colours to this one's.
@@ -74,11 +75,11 @@ class FusedPortrait(Portrait):
         share = weight**2 * theirs / (mine + weight**2 * theirs)
         tint = (best.layers.rgb - other.layers.rgb)[_FACE].mean((0, 1)).tolist()
         own = best.surroundings, best.yaw_degrees, best.head, best.maps, best.strength, best.levels
-        return cls(*own, other, share, (*tint, 0))
+        return cls(*own, best.layers, other, share, (*tint, 0))
 
     @functools.cached_property
     def layers(self) -> Layers:
-        mine, theirs = Layers.of(self.head, self.maps, self.strength), self.other.layers
+        mine, theirs = self.unfused, self.other.layers
         mixed = {
             name: getattr(mine, name) + self.share * (getattr(theirs, name) - getattr(mine, name))
             for name in ("alpha_logits", "seen", "mirrored")

@@ -18,7 +18,7 @@ from PIL import Image
 from face_data.base import parallel
 from face_data.base.errors import PictureError, UserError
 from face_data.faces import AlignedFace, FaceFinder, alignment, exposure
-from face_data.faces.model import FaceModel, HeadModel
+from face_data.faces.model import FaceModel, HeadModel, Model
 from face_data.faces.pose import LABELS, NETWORK, Pose, require_plausible
 from face_data.media import images
 from face_data.media.images import Photo
@@ -197,7 +197,9 @@ class Frontalizer:
     def _outputs(self, inputs: Sequence[Sighting]) -> Iterable[np.ndarray | Portrait]:
         yaws = np.array([x.yaw_degrees for x in inputs], np.float32)
         if not isinstance(self.model, HeadModel):
-            return self.model(np.stack([alignment.centre(x.face.crop) for x in inputs]), yaws)
+            crop = self.model.crop if isinstance(self.model, Model) else alignment.ALIGNED
+            crops = np.stack([x.face.cut_as(crop).crop for x in inputs])
+            return self.model(alignment.centre(crops), yaws)
         arounds = [x.face.surroundings for x in inputs if x.face.surroundings]
         strengths = [portrait.strength(x.yaw_degrees, x.face.pitch_degrees) for x in inputs]
         cut_for = (yaws * strengths).tolist()

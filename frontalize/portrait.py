@@ -116,7 +116,7 @@ class Portrait:
 
 # The head at the face's scale, moved so that the face lies at whole pixels in it.
 _LEFT, _TOP = alignment.rescaled(np.array(HEAD_EYES), FACE_ZOOM) - FACE_EYES
-FACE_VIEW = View(round(FACE_ZOOM * HEAD_SIDE), raised=round(_TOP % 1, 3))
+FACE_VIEW = View(round(FACE_ZOOM * HEAD_SIDE), raised=True)
 
 
 def face_of(picture: np.ndarray) -> np.ndarray:

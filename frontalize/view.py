@@ -10,13 +10,19 @@ import numpy as np
 from face_data.faces import alignment
 from face_data.faces.alignment import HEAD_SIDE
 
+# The weights of four rows for the place between the middle two.
+_HALFWAY = {
+    cv2.INTER_CUBIC: np.array([[-1], [9], [9], [-1]]) / 16,
+    cv2.INTER_LINEAR: np.array([[0], [1], [1], [0]]) / 2,
+}
+
 
 @dataclass(frozen=True)
 class View:
     """The head's square at another size."""
 
     side: int
-    raised: float = 0  # By this many of its own pixels.
+    raised: bool = False  # By half of one of its own pixels.
 
     @property
     def zoom(self) -> float:
@@ -24,7 +30,7 @@ class View:
 
     @property
     def from_head(self) -> np.ndarray:
-        return alignment.scaling(self.zoom) - [[0, 0, 0], [0, 0, self.raised]]
+        return alignment.scaling(self.zoom) - [[0, 0, 0], [0, 0, self.raised / 2]]
 
     def sharp(self, maps: np.ndarray) -> np.ndarray:
         return self._resized(maps, cv2.INTER_CUBIC)
@@ -38,7 +44,8 @@ class View:
         return cv2.multiply(detail, self.smooth(levels).astype(np.int16), scale=1 / 255)
 
     def _resized(self, maps: np.ndarray, how: int) -> np.ndarray:
-        size = self.side, self.side
+        large = cv2.resize(maps, (self.side, self.side), interpolation=how)
         if not self.raised:
-            return cv2.resize(maps, size, interpolation=how)
-        return cv2.warpAffine(maps, self.from_head, size, None, how, cv2.BORDER_REPLICATE)
+            return large
+        # These two steps take a fifth of the time of one `warpAffine`.
+        return cv2.filter2D(large, -1, _HALFWAY[how], None, (0, 1), 0, cv2.BORDER_REPLICATE)

@@ -169,3 +169,9 @@ def plain_tensorflow(python, tmp_path):
             return list(got.values())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def held_out_people():
+    """The test people, as a run's record names them."""
+    return set((ROOT / "experiments/test_people.csv").read_text().replace(",", "/").split()[1:])

@@ -72,3 +72,9 @@ def test_every_command_works_and_nothing_leaves_the_machine(tmp_path, photo, cro
     assert (site / "log").read_text() == ""
     for made in ("out/a.png", "portrait.png", "exports/a/export.json", "report/report.html"):
         assert (tmp_path / made).is_file()
+
+
+def test_the_trainers_help_has_the_readmes_fine_tuning_command(python):
+    (command,) = (x[:-1] for x in commands() if "--init_from=shipped" in x)
+    shown = python("-m", "fi_gan.train", "--help").stdout.replace("\\\n", "")
+    assert command in map(str.split, shown.splitlines())

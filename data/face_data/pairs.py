@@ -6,6 +6,7 @@ their own depth maps where the set has them, and otherwise on a generic head.
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ import tensorflow as tf
 
 from face_data.datasets.labels import FRONT
 from face_data.faces import alignment
-from face_data.faces.alignment import CROP_SIDE
+from face_data.faces.alignment import ALIGNED, CROP_SIDE, LIGHT_CNN
 from face_data.heads.labels import FRONTAL_DEGREES
 from face_data.media import image_ops
 from face_data.prepared.corpus import Corpus, Row
@@ -85,7 +86,8 @@ class PairSampler:
         def draw(random: np.random.Generator) -> dict[str, np.ndarray]:
             return with_pixels(self.plan(random, size, share), self._corpus)
 
-        return batching.by_step(draw, seed, steps).map(render).prefetch(2)
+        rendered = functools.partial(render, crop=self._corpus.crop)
+        return batching.by_step(draw, seed, steps).map(rendered).prefetch(2)
 
 
 def _is_frontal(row: Row) -> bool:
@@ -100,12 +102,12 @@ def with_pixels(plan: dict[str, np.ndarray], corpus: Corpus) -> dict[str, np.nda
         if (pose := corpus.rows[index].head) and pose.is_frontal:
             (head,), labelled[place] = corpus.heads([index]), True
             loaded["frontal"][place], depth[place] = head.straightened_crop(
-                loaded["frontal"][place]
+                loaded["frontal"][place], corpus.crop
             )
     return loaded | {"depth": depth, "has_depth": labelled}
 
 
-def render(plan: Mapping[str, tf.Tensor]) -> Pairs:
+def render(plan: Mapping[str, tf.Tensor], crop: str = ALIGNED) -> Pairs:
     """What `with_pixels` gives -> its pairs. Compiles under XLA."""
     posed, yaw_degrees, frontal = plan["posed"], plan["yaw_degrees"], plan["frontal"]
     if count := plan["traits"].shape[0]:
@@ -116,7 +118,8 @@ def render(plan: Mapping[str, tf.Tensor]) -> Pairs:
             synthetic_turn.varied_depth(own, plan["traits"]),
             synthetic_turn.generic_depth(plan["traits"]),
         )
-        turned = synthetic_turn.turn(faces, yaw_degrees[:count], depth, posed[:count])
+        frame = synthetic_turn.UNSHIFTED if crop == LIGHT_CNN else synthetic_turn.CROP
+        turned = synthetic_turn.turn(faces, yaw_degrees[:count], depth, posed[:count], frame)
         posed = tf.concat([turned, posed[count:]], 0)
         frontal = tf.concat([faces, frontal[count:]], 0)
     return Pairs(alignment.centre(posed), yaw_degrees, alignment.centre(frontal))

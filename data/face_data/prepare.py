@@ -13,6 +13,7 @@ from face_data.base import cli, quiet_import
 from face_data.base.errors import UserError
 from face_data.datasets.registry import SOURCES
 from face_data.faces import pose
+from face_data.faces.alignment import ALIGNED, LIGHT_CNN
 from face_data.heads.labels import Labeller
 from face_data.prepared.records import require_array_record
 
@@ -20,7 +21,9 @@ flags.DEFINE_enum("dataset", None, list(SOURCES), "How the source is laid out.",
 flags.DEFINE_string("source", None, "The data set's folder, or the CSV list.", required=True)
 flags.DEFINE_string("output_dir", None, "Where the prepared set goes.", required=True)
 flags.DEFINE_string("exclude", None, "A CSV file (dataset, person) of people to leave out.")
-flags.DEFINE_enum("crop", "aligned", ["aligned", "celeba"], "CelebA's usual crop suits BEGAN only.")
+flags.DEFINE_enum(
+    "crop", ALIGNED, [ALIGNED, LIGHT_CNN, "celeba"], "The second is FI-GAN's; the third BEGAN's."
+)
 flags.DEFINE_enum("setting", None, ["1", "2"], "For Multi-PIE: whose training people to keep.")
 POSE = pose.PoseFlags(pose.NETWORK, pose.SIX_POINT, pose.LABELS)
 flags.DEFINE_string("segmenter", None, "MediaPipe's. With --face_landmarker, it labels the heads.")

@@ -25,6 +25,28 @@ def links(photos: Path, folder: Path, count: int) -> Path:
     return folder
 
 
+def mixed(photos: Path, folder: Path) -> Path:
+    """Of each eight photos, one is grey, one on its side, one without a face, and one a crowd."""
+    folder.mkdir()
+    pictures, random = [*map(images.read, images.find(photos))], np.random.default_rng(0)
+    for number, picture in enumerate(pictures):
+        size = picture.shape[1::-1]
+        match number % 8:
+            case 1:
+                picture = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+            case 3:
+                picture = np.rot90(picture)
+            case 5:  # Its own colours and edges, in tiles that are far smaller than its face.
+                tiles = cv2.resize(picture, (480, 480)).reshape(20, 24, 20, 24, 3).swapaxes(1, 2)
+                tiles = random.permutation(tiles.reshape(-1, 24, 24, 3)).reshape(tiles.shape)
+                picture = tiles.swapaxes(1, 2).reshape(480, 480, 3)
+            case 7:
+                small = [cv2.resize(pictures[i], (200, 200)) for i in range(number - 9, number)]
+                picture = np.vstack([np.hstack(small[i : i + 3]) for i in (0, 3, 6)])
+        Image.fromarray(picture).resize(size).save(folder / f"{number:06d}.jpg", quality=92)
+    return folder
+
+
 def like_celeba(photos: Path, folder: Path, count: int) -> Path:
     """Pictures of CelebA's size, which `prepare` crops without detection, and so quickly."""
     folder.mkdir()

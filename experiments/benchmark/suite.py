@@ -11,17 +11,8 @@ from pathlib import Path
 from . import material, training, using
 from .measure import call, command, ratio
 
-GROUPS: tuple[str, ...] = (
-    "start_up",
-    "smoke",
-    "frontalize",
-    "prepare",
-    "steps",
-    "normalization",
-    "inference",
-    "fitting",
-)
-GROUPS += ("evaluate",)
+GROUPS: tuple[str, ...] = ("start_up", "smoke", "frontalize", "prepare", "steps", "baseline_step")
+GROUPS += ("normalization", "inference", "fitting", "evaluate")
 
 
 @dataclass(frozen=True)
@@ -32,6 +23,7 @@ class Suite:
     london: Path | None
     lfw: Path | None
     baseline: Path | None
+    judge: str
 
     def start_up(self) -> None:
         command("frontalize --help", "-m", "frontalize", "--help")
@@ -42,6 +34,11 @@ class Suite:
                 (ours.seconds, command("import tensorflow", "-c", "import tensorflow").seconds)
             )
         ratio("one photo against that", statistics.median(a / b for a, b in times))
+        export = self._new()
+        command("fi_gan.export", "-m", "fi_gan.export", "--shipped", f"--output_dir={export}")
+        for precision in ("auto", "float32"):
+            flags = f"--model={export}", f"--precision={precision}", self._output()
+            command(f"one photo with that export, {precision}", "-m", "frontalize", photo, *flags)
 
     def smoke(self) -> None:
         for method in ("fi_gan", "began_slerp"):
@@ -59,7 +56,10 @@ class Suite:
             )
         faces = call("Python, small photos, faces", using.frontalizing, small, "face", lean=True)
         call("the same, portraits", using.frontalizing, small, "head", lean=True)
-        stock = call("stock mtcnn, then the generator", using.stock, self._folder(40), self._new())
+        mixed = material.mixed(small, self.scratch / "mixed")
+        awkward = call("a mixed folder, faces", using.frontalizing, mixed, "face", lean=True)
+        ratio("against the clean one", awkward["ms in a folder"] / faces["ms in a folder"])
+        stock = call("stock mtcnn's detection", using.stock, self._folder(40))
         ratio("a folder of faces against that", stock["ms a photo"] / faces["ms in a folder"])
         for title, side in (("a close face", 3000), ("a distant face", 600)):
             large = material.phone_photos(small, self.scratch / title, side)
@@ -84,16 +84,20 @@ class Suite:
         for count in (75_000, 750_000):
             call(f"choosing pairs among {count} faces", training.planning, count)
 
-    def steps(self) -> None:
+    def baseline_step(self) -> None:
         ours = call("paper, Light CNN-29, 12", training.paper_step, "auto")
         self._against_baseline("train", ours["ms a step"])
-        call("the same in float32", training.paper_step, "float32")
-        call("one large convolution, as a ceiling", training.ceiling)
+
+    def steps(self) -> None:
+        (rate, *_) = call("one large convolution, as a ceiling", training.ceiling).values()
         call("the loop around an empty step", training.empty_loop, self._new())
         data = self._prepared(self.count)
         for method, preset in (("fi_gan", "paper"), ("fi_gan", "warp"), ("began_slerp", "small")):
             size = 12 if preset == "paper" else 16
-            call(f"{method} {preset}, {size}", training.step, method, preset, size, data)
+            step = call(f"{method} {preset}, {size}", training.step, method, preset, size, data)
+            ratio(
+                "against that ceiling", step["ms a step"] / 1000 / (step[training.BILLIONS] / rate)
+            )
             flags = f"--preset={preset}", f"--batch_size={size}", "--steps=5", f"--data={data}"
             command(
                 "its command, 5 steps", "-m", f"{method}.train", *flags, f"--workdir={self._new()}"
@@ -108,7 +112,7 @@ class Suite:
 
     def inference(self) -> None:
         ours = call("the paper's generator, 12 faces", training.paper_inference)
-        self._against_baseline("infer", ours["ms"])
+        self._against_baseline("infer", min(ours["ms"], ours["ms in int8"]))
 
     def fitting(self) -> None:
         photos = self._folder(4)
@@ -121,10 +125,13 @@ class Suite:
     def evaluate(self) -> None:
         for protocol, source in (("london", self.london), ("lfw", self.lfw)):
             if source:
-                flags = f"--protocol={protocol}", f"--source={source}", self._output()
-                command(f"command, {protocol}", "-m", "face_eval.evaluate", *flags)
+                flags = f"--protocol={protocol}", f"--source={source}", f"--judge={self.judge}"
+                arguments = "-m", "face_eval.evaluate", *flags, f"--cache={self._new() / 'cache'}"
+                first = command(f"command, {protocol}", *arguments, self._output())
+                second = command("again, with its cache", *arguments, self._output())
+                ratio("the second against the first", second.seconds / first.seconds)
         if self.london:
-            call("Python, london", using.evaluating, self.london, self._new())
+            call("Python, london", using.evaluating, self.london, self._new(), self.judge)
 
     def _against_baseline(self, task: str, milliseconds: float) -> None:
         if self.baseline:

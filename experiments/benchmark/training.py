@@ -12,7 +12,10 @@ from unittest import mock
 
 import numpy as np
 
+from . import profile
 from .measure import Figures, seconds
+
+BILLIONS = "billion multiply-adds"
 
 
 def paper_step(precision: str) -> Figures:
@@ -59,22 +62,31 @@ def unfused_step(preset: str, batch_size: int, data: Path) -> Figures:
 
 
 def paper_inference() -> Figures:
-    """Through an export, as users run it."""
+    """Through an export, as users run it: on TensorFlow, and in int8 on threads."""
     import tempfile
 
     from face_core import exports
     from face_core.nn.precision import dtype_policy
+    from face_data.base import parallel
     from fi_gan.paper import networks, yaw_flip
+    from frontalize import models
 
     with dtype_policy("mixed_bfloat16"):
         generator = _randomised(networks.Generator())
-    with tempfile.TemporaryDirectory() as folder:
-        exports.save(
-            functools.partial(yaw_flip.frontalize, generator), [generator], Path(folder), {}
-        )
-        run = functools.partial(exports.load(Path(folder), "auto"), *_faces())
-    run()
-    return {"ms": 1000 * seconds(run, 9)}
+    with tempfile.TemporaryDirectory() as name:
+        frontalize, folder = functools.partial(yaw_flip.frontalize, generator), Path(name)
+        exports.save(frontalize, [generator], folder, {}, litert=True)
+        batched, single = exports.load(folder, "auto"), models.load(folder, "int8").model
+    faces, yaws = _faces()
+
+    def threaded() -> object:
+        return list(parallel.ordered_map(lambda i: single(faces[[i]], yaws[[i]]), range(len(yaws))))
+
+    return {
+        "ms": 1000 * seconds(lambda: batched(faces, yaws), 9),
+        "ms in int8": 1000 * seconds(threaded, 9),
+        "% in convolutions": profile.convolution_share(lambda: batched(faces, yaws)),
+    }
 
 
 def ceiling() -> Figures:
@@ -85,7 +97,7 @@ def ceiling() -> Figures:
     kernel = np.random.default_rng(0).normal(size=(3, 3, 256, 256))
     convolve = tf.function(lambda x: tf.nn.conv2d(x, tf.cast(kernel, x.dtype), 1, "SAME"))
     time = seconds(lambda: convolve(x), 51)
-    return {"billion multiply-adds a second": 12 * 32 * 32 * kernel.size / time / 1e9}
+    return {f"{BILLIONS} a second": 12 * 32 * 32 * kernel.size / time / 1e9}
 
 
 def empty_loop(workdir: Path) -> Figures:
@@ -95,14 +107,14 @@ def empty_loop(workdir: Path) -> Figures:
 
     from face_core.settings import LoopSettings
     from face_core.training import loop
-    from face_core.training.runs import Run
+    from face_core.training.runs import Origin, Run
     from face_core.training.validation import Validation
 
     variables, steps = [keras.Variable(0.0) for _ in range(600)], 10_000
     model: Any = SimpleNamespace(
         train_step=lambda _: {"loss": tf.add_n([x.value for x in variables])}, state=dict
     )
-    with Run.start(workdir, "", LoopSettings(steps, checkpoint_every=steps), [], []) as run:
+    with Run.start(workdir, "", LoopSettings(steps, checkpoint_every=steps), Origin([], [])) as run:
         parts = lambda x: tf.data.Dataset.range(len(x)), lambda: Validation({}, {}, 1, 1)
         return {"ms a step": 1000 * seconds(lambda: loop.train(run, model, *parts)) / steps}
 
@@ -150,7 +162,12 @@ def _timed(model: Any, batch: Any) -> Figures:
     def run() -> None:
         np.array(list(train_step(batch).values()))
 
-    return {"s for the first": seconds(run), "ms a step": 1000 * seconds(run, 5)}
+    return {
+        "s for the first": seconds(run),
+        "ms a step": 1000 * seconds(run, 5),
+        BILLIONS: profile.multiply_adds(train_step.get_concrete_function(batch).graph) / 1e9,
+        "% in convolutions": profile.convolution_share(run),
+    }
 
 
 def _faces() -> tuple[np.ndarray, np.ndarray]:

@@ -8,7 +8,6 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 import frontalize
 from face_data.faces import alignment
@@ -38,25 +37,13 @@ def frontalizing(folder: Path, crop: str) -> Figures:
     }
 
 
-def stock(folder: Path, output: Path) -> Figures:
-    """The `mtcnn` package's own driver, then the shipped generator in float32, photo by photo."""
+def stock(folder: Path) -> Figures:
+    """Detection alone, of decoded pictures, by the `mtcnn` package's own driver."""
     from mtcnn import MTCNN
 
-    from fi_gan import loading
-
-    photos, detector, model = list(images.find(folder)), MTCNN(), loading.live(loading.load()[0])
-
-    def work() -> None:
-        for photo in photos:
-            picture = images.read(photo)
-            for face in detector.detect_faces(picture)[:1]:
-                points = np.array(list(face["keypoints"].values()), float)
-                crop = alignment.centre(alignment.warp(picture, alignment.to_crop(points, 0)))
-                Image.fromarray(model(crop[None], np.zeros(1))[0]).save(
-                    output / f"{photo.stem}.png"
-                )
-
-    return {"ms a photo": 1000 * seconds(work, 3) / len(photos)}
+    pictures, detector = [*map(images.read, images.find(folder))], MTCNN()
+    time = seconds(lambda: [*map(detector.detect_faces, pictures)], 3)
+    return {"ms a photo": 1000 * time / len(pictures)}
 
 
 def preparing(folder: Path, output: Path) -> Figures:
@@ -92,8 +79,12 @@ def fitting(folder: Path, fit: str, precision: str) -> Figures:
     }
 
 
-def evaluating(london: Path, output: Path) -> Figures:
+def evaluating(london: Path, output: Path, judge: str) -> Figures:
     from face_eval.evaluation import evaluate
     from face_eval.options import Options
 
-    return {"s": seconds(lambda: evaluate(Options("london", london), "shipped", output))}
+    options = Options("london", london, judge, cache=output / "cache")
+    return {
+        name: seconds(functools.partial(evaluate, options, "shipped", output / name))
+        for name in ("s", "s with the cache")
+    }

@@ -14,10 +14,11 @@ import numpy as np
 from face_core.recognisers import judges
 from face_data.base import storage, tables
 from face_data.base.errors import Failure, UserError
-from face_data.faces import FaceFinder, finder
+from face_data.faces import finder
 from face_data.faces.pose import NETWORK, Pose
 from face_data.media import images
 from face_eval import trained_models
+from face_eval.cache import Cache, CachingFinder
 from face_eval.options import Options
 from face_eval.protocols import registry
 from face_eval.protocols.selection import Selection
@@ -51,13 +52,19 @@ class Evaluator:
 
     def __init__(self, options: Options) -> None:
         self.options, self.pose = options, options.pose or Pose()
-        self.whole = registry.read(options.protocol, options.source, options.gallery_light)
+        self._cache = Cache(options.cache)
+        self.finder, self._content_of = (
+            CachingFinder(self._cache),
+            functools.cache(storage.content_of),
+        )
+        self.whole = registry.read(
+            options.protocol, options.source, options.gallery_light, self.finder
+        )
         self.pose.require_labels([label.yaw_degrees for label in self.whole.labels.values()])
-        self.selection = Selection(self.whole, options.people, options.strangers)
+        self.selection = Selection(self.whole, options.people, options.strangers, self.finder)
         listed = options.conditions and "\n".join(tables.text_lines(options.conditions))
         self.conditions_fingerprint = listed and _digest(listed)
         self.judge = judges.load(options.judge, options.judge_crop, options.judge_pixels)
-        self.finder, self._content_of = FaceFinder(), functools.cache(storage.content_of)
 
     def setup(self, *models: TrainedModel) -> dict[str, Any]:
         """Everything that a report depends on. Equal setups give equal scores."""
@@ -90,7 +97,9 @@ class Evaluator:
         compared = [model for model in models if model.has_outputs]
         for model in compared:
             _require_outputs(model, protocol)
-        embedder = Embedder(Reader(protocol, self.pose, self.finder), self.judge, compared)
+        embedder = Embedder(
+            Reader(protocol, self.pose, self.finder), self.judge, compared, self._cache
+        )
         pictures = [
             Picture(path) for path in (*protocol.gallery, *(x.reference for x in protocol.trials))
         ]

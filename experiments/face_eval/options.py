@@ -8,9 +8,9 @@ from typing import Any
 
 from absl import flags
 
-from face_core.recognisers.framings import FRAMINGS, PIXEL_RANGES
 from face_data.base import cli
 from face_data.faces import pose
+from face_data.faces.framings import FRAMINGS, PIXEL_RANGES
 from face_eval.protocols.registry import DATASETS, GALLERY_LIGHT
 
 
@@ -27,6 +27,7 @@ class Options:
     gallery_light: int = GALLERY_LIGHT
     face_pixels: int = 0
     pose: pose.Pose | None = None
+    cache: Path | None = None
 
 
 class OptionFlags:
@@ -54,9 +55,10 @@ class OptionFlags:
             flags.DEFINE_enum("judge_pixels", None, list(PIXEL_RANGES), "Default: by a trial."),
             flags.DEFINE_integer("face_pixels", 0, "Shrink the probes' faces to this height.", 0),
         ]
-        self._paths.append(
-            flags.DEFINE_string("conditions", None, "A CSV file of people: score by its columns.")
-        )
+        self._paths += [
+            flags.DEFINE_string("conditions", None, "A CSV file of people: score by its columns."),
+            flags.DEFINE_string("cache", None, "A file that spares later calls the raw pictures."),
+        ]
 
     def resolve(self) -> Options:
         given: dict[str, Any] = {flag.name: flag.value for flag in self._given}

@@ -13,6 +13,7 @@ import numpy as np
 from face_core import exports
 from face_data.base import cli
 from face_data.base.errors import PictureError, UserError
+from face_data.base.precisions import FLOAT32
 from face_data.faces import FaceFinder, alignment
 from face_data.faces.model import FaceModel, HeadModel
 from face_data.media import images
@@ -72,7 +73,7 @@ def load(name: str) -> TrainedModel:
     if name == NONE:
         return TrainedModel(name, None, {})
     if name == loading.SHIPPED:
-        return TrainedModel(name, models.shipped(), loading.record_of(None))
+        return TrainedModel(name, models.shipped(FLOAT32), loading.record_of(None))
     folder = cli.path(name)
     if folder.is_dir() and not exports.FORMAT.holds(folder) and (stored := _pictures(folder)):
         return TrainedModel(name, None, {}, stored)

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import glob
 import os
 from collections.abc import Callable
 from typing import Any
 
 import tensorflow as tf
 
+from face_data.base.precisions import has_nvidia_gpu
+
 _CPU_BATCH, _GPU_BATCH = 16, 64
-_DRIVER_FILES = (
-    "/dev/nvidia[0-9]*",
-    "/usr/lib/wsl/lib/libcuda.so*",
-    "C:/Windows/System32/nvcuda.dll",
-)
 
 
 def on_gpu() -> bool:
@@ -23,7 +19,7 @@ def on_gpu() -> bool:
 
 def unused_gpu() -> str:
     """Why TensorFlow does not see this machine's NVIDIA GPU. Empty if it does, or there is none."""
-    if tf.config.list_physical_devices("GPU") or not any(map(glob.glob, _DRIVER_FILES)):
+    if tf.config.list_physical_devices("GPU") or not has_nvidia_gpu():
         return ""
     if (hidden := os.environ.get("CUDA_VISIBLE_DEVICES")) in ("", "-1"):
         return f"CUDA_VISIBLE_DEVICES={hidden} hides this machine's GPU"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 
+import keras
 import tensorflow as tf
 from keras import layers
 
@@ -21,6 +22,7 @@ class Normalized(Composite):
     ) -> None:
         super().__init__(name=name, autocast=False)  # The statistics stay in float32.
         self.conv, self.norm = conv, norm
+        self.keeps_statistics = False  # If so, it normalises in training as it does outside it.
 
     def call(self, x: tf.Tensor, training: bool = False) -> tf.Tensor:
         conv, norm = self.conv, self.norm
@@ -30,7 +32,7 @@ class Normalized(Composite):
             return norm(conv(x), training=training)
         x, kernel, bias = tf.cast(x, self.compute_dtype), conv.kernel, conv.bias
         bias = 0.0 if bias is None else bias
-        if training and self.trainable:
+        if training and self.trainable and not self.keeps_statistics:
             # Normalising would take the bias away again, so it only shifts the moving mean.
             y, mean, variance = _normalize(conv.convolution_op(x, tf.cast(kernel, x.dtype)), norm)
             for moving, value in (norm.moving_mean, mean + bias), (norm.moving_variance, variance):
@@ -43,6 +45,13 @@ class Normalized(Composite):
             scale = scale[:, None] if isinstance(conv, layers.Conv2DTranspose) else scale
             kernel = tf.cast(kernel * scale, x.dtype)
         return tf.nn.bias_add(conv.convolution_op(x, kernel), shift)
+
+
+def keep_statistics(network: keras.Model) -> None:
+    """Stop a network's batch statistics from changing. Its weights still train."""
+    for layer in network._flatten_layers():
+        if isinstance(layer, Normalized):
+            layer.keeps_statistics = True
 
 
 def _normalize(

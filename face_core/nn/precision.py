@@ -11,7 +11,7 @@ from pathlib import Path
 import keras
 import tensorflow as tf
 
-from face_core.settings import AUTO, BFLOAT16, FLOAT32
+from face_data.base.precisions import AUTO, BFLOAT16, FLOAT32
 
 _AMPERE = 8, 0
 _CPU_FEATURES = {"avx512_bf16", "amx_bf16"}

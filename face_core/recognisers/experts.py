@@ -10,12 +10,12 @@ import numpy as np
 import tensorflow as tf
 
 from face_core.recognisers import registry
-from face_core.recognisers.framings import FRAMINGS, PIXEL_RANGES, RANGES, Framing
-from face_core.settings import AUTO
 from face_data import sample_portrait
 from face_data.base.errors import UserError
+from face_data.base.precisions import AUTO
 from face_data.faces import alignment
 from face_data.faces.alignment import EYE_TO_MOUTH, FACE_EYES, FACE_SIDE
+from face_data.faces.framings import FRAMINGS, PIXEL_RANGES, RANGES, Framing
 from face_data.media import image_ops
 
 # (n, 128, 128, 3) aligned faces in [-1, 1] -> the features of its last layers. The loss weights

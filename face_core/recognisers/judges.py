@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from face_core.recognisers import registry
-from face_core.recognisers.framings import FRAMINGS, RANGES
 from face_core.recognisers.recogniser import Recogniser
 from face_data import sample_portrait
 from face_data.base.errors import UserError
 from face_data.faces import alignment
+from face_data.faces.framings import FRAMINGS, RANGES
 
 _SAME_PERSON_SHARE = 0.42  # Of the way from strangers' cosine to 1.
 

@@ -10,10 +10,10 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from face_core.recognisers.framings import FRAMINGS
 from face_core.recognisers.onnx_graph import Graph
 from face_core.recognisers.recogniser import Recogniser
 from face_data.base.errors import UserError
+from face_data.faces.framings import FRAMINGS
 
 
 def load(path: Path, crop: str | None = None) -> Recogniser:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 import tensorflow as tf
 
-from face_core.recognisers.framings import PIXEL_RANGES, Framing
 from face_data import sample_portrait
 from face_data.faces import alignment
+from face_data.faces.framings import PIXEL_RANGES, Framing
 
 _CLEAR_LEAD, _LEAST_ROBUSTNESS = 1.15, 0.03
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from face_core.recognisers import dlib, light_cnn, onnx, saved_model
-from face_core.recognisers.framings import FRAMINGS
 from face_core.recognisers.recogniser import Recogniser
 from face_data.base import cli, storage
 from face_data.base.errors import UserError
+from face_data.faces.framings import FRAMINGS
 
 DLIB = "dlib"
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import signal
 import sys
 import threading
@@ -21,6 +22,7 @@ from face_core.training.tensorboard_log import TensorBoardLog
 from face_core.training.validation import Validation
 from face_data.base.errors import Failure
 
+_VALIDATIONS = 10  # At least so many in a run, besides the one before its first step.
 _SETTLING_STEPS = 200  # Until then a healthy generator has not begun to tell its inputs apart.
 
 
@@ -47,41 +49,45 @@ def train(
         _say(f"Resuming {run.folder} from step {first}.")
     per_call, last = settings.steps_per_call or cluster.steps_per_call(), max(settings.steps, first)
     take_steps = _stepper(cluster.compiled(model.train_step), per_call)
+    validate_every = min(settings.checkpoint_every, math.ceil(last / _VALIDATIONS) or 1)
+    pauses = settings.log_every, settings.checkpoint_every, validate_every
 
-    result, pending, since = None, list[Logs](), time.perf_counter()
     with (
         contextlib.closing(TensorBoardLog(run.folder if chief else None)) as log,
         tqdm(None, "Training", last, initial=first, disable=None) as progress,
         _deferred_signals() as stop,
     ):
-        step, stream = first, iter(batches(range(first, last)))
+        result = _report(log, 0, validate()) if chief and not first else None
+        step, stream, pending, seconds = first, iter(batches(range(first, last))), list[Logs](), 0.0
         while step < last:
-            to_pauses = (x - step % x for x in (settings.log_every, settings.checkpoint_every))
-            count = min(per_call, last - step, *to_pauses)
+            count, since = (
+                min(per_call, last - step, *(x - step % x for x in pauses)),
+                time.perf_counter(),
+            )
             # The logs are read later: waiting for each would stall a GPU.
             pending += take_steps([next(stream) for _ in range(count)])
+            seconds += time.perf_counter() - since
             step += count
             progress.update(count)
             saving = step % settings.checkpoint_every == 0 or step == last
             # Workers must stop at one step, so they look for a signal only when they log.
             signalled = stop.is_set() and not cluster.has_peers
-            if not (saving or signalled or step % settings.log_every == 0):
-                continue
-            stopping = cluster.any(stop.is_set())
-            means = {name: float(tf.reduce_mean([x[name] for x in pending])) for name in pending[0]}
-            _require_finite(means, run, step)
-            rate = len(pending) * settings.batch_size / (time.perf_counter() - since)
-            if saving or stopping:
-                _require_finite(state, run, step)
-                if chief:
-                    run.save(step, state)
-            log.scalars(step, means | {"speed/images_per_second": rate})
-            if stopping:
-                _say(f"Saved step {step}. Rerun the command to resume.")
-                raise KeyboardInterrupt
-            if saving and chief:
+            if saving or signalled or step % settings.log_every == 0:
+                stopping, since = cluster.any(stop.is_set()), time.perf_counter()
+                means = {x: float(tf.reduce_mean([y[x] for y in pending])) for x in pending[0]}
+                rate = len(pending) * settings.batch_size / (seconds + time.perf_counter() - since)
+                _require_finite(means, run, step)
+                if saving or stopping:
+                    _require_finite(state, run, step)
+                    if chief:
+                        run.save(step, state)
+                log.scalars(step, means | {"speed/images_per_second": rate})
+                if stopping:
+                    _say(f"Saved step {step}. Rerun the command to resume.")
+                    raise KeyboardInterrupt
+                pending, seconds = [], 0.0
+            if chief and (saving or step % validate_every == 0):
                 result = _report(log, step, validate())
-            pending, since = [], time.perf_counter()
         if chief and not run.steps():
             run.save(0, state)
         cluster.wait()  # No worker leaves before the last checkpoint is written.

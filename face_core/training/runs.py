@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import importlib.metadata
 import re
 import sys
 import uuid
@@ -16,6 +17,7 @@ from face_core.nn.precision import resolve_precision
 from face_core.settings import Settings, conflicts
 from face_data.base import storage, weight_files
 from face_data.base.errors import Failure, UserError
+from face_data.faces.alignment import ALIGNED
 
 
 def from_version_1(run: dict[str, Any]) -> dict[str, Any]:
@@ -27,6 +29,23 @@ def from_version_1(run: dict[str, Any]) -> dict[str, Any]:
 
 FORMAT = storage.Format("a run", "run.json", 2, migrations=(from_version_1,))
 _KEPT_CHECKPOINTS = 3
+_UNRECORDED = "0.3.0 or earlier"
+
+
+@dataclasses.dataclass(frozen=True)
+class Origin:
+    """What a run learns from."""
+
+    data: list[str]  # The prepared sets' fingerprints.
+    people: list[str]
+    pictures: Iterable[str] = ()  # Its faces' hashes, which are read only for a new run.
+    experts: Sequence[str] = ()  # The fingerprints of the recognisers that it is trained against.
+    custom: Mapping[str, str] = dataclasses.field(default_factory=dict)  # The user's own classes.
+    crop: str = ALIGNED  # How its export's inputs must be cut.
+
+
+def package_version() -> str:
+    return importlib.metadata.version("face-frontalization")
 
 
 class Run(Generic[Settings]):
@@ -48,40 +67,48 @@ class Run(Generic[Settings]):
         folder: Path,
         method: str,
         settings: Settings,
-        data: list[str],
-        people: list[str],
-        experts: Sequence[str] = (),
+        origin: Origin,
         cluster: Cluster | None = None,
-        custom: Mapping[str, str] | None = None,
-        pictures: Iterable[str] = (),
     ) -> Iterator[Run[Settings]]:
-        """Begin a run, or take up the one in `folder` if it has these settings and this data.
+        """Begin a run, or take up the one in `folder` if it has these settings and this origin.
 
-        `experts` are the fingerprints of the recognisers that it is trained against, and `custom`
-        names any of the user's own code in it. `pictures` are its faces' hashes, which are read
-        only for a new run. Until the block ends, no other trainer can have the folder.
+        Until the block ends, no other trainer can have the folder.
         """
         cluster = cluster or Cluster()
         cluster.require_even_shares(settings.batch_size)
         settings = dataclasses.replace(settings, precision=resolve_precision(settings.precision))
-        manifest = {"method": method, "settings": dataclasses.asdict(settings), "data": data}
-        manifest |= {"people": people, "experts": [*experts], "custom": {**(custom or {})}}
+        manifest: dict[str, Any] = {"method": method, "settings": dataclasses.asdict(settings)}
+        manifest |= {"data": origin.data, "crop": origin.crop, "people": origin.people}
+        manifest |= {"experts": [*origin.experts], "custom": {**origin.custom}}
         cluster.require_same(manifest, "their settings, precision, data or experts")
         with contextlib.ExitStack() as held:
             if cluster.is_chief:
                 FORMAT.require_own_or_free(folder)
                 held.enter_context(storage.exclusive(folder))
-                identity, hashes = uuid.uuid4().hex, None
+                identity, hashes, versions = uuid.uuid4().hex, None, [package_version()]
                 if FORMAT.holds(folder):
                     earlier = cls(folder, method, type(settings))
                     earlier._require_resumable(settings, manifest)
                     identity = earlier.manifest["id"]
-                    hashes = earlier.manifest.get("pictures") if earlier.steps() else None
-                manifest["pictures"] = hashes or sorted(set(pictures))
-                FORMAT.write(folder, {"id": identity} | manifest)
+                    if earlier.steps():
+                        hashes, versions = earlier.manifest.get("pictures"), earlier._versions()
+                manifest["pictures"] = hashes or sorted(set(origin.pictures))
+                FORMAT.write(folder, {"id": identity, "package_versions": versions} | manifest)
             cluster.wait()  # For the chief to write it.
             cluster.require_same(FORMAT.holds(folder), "what --workdir holds; they must share it")
             yield cls(folder, method, type(settings))
+
+    def _versions(self) -> list[str]:
+        """Those that have trained it, and this one. It says so if they differ."""
+        earlier, now = self.manifest.get("package_versions", [_UNRECORDED]), package_version()
+        if earlier[-1] == now:
+            return list(earlier)
+        print(
+            f"{self.folder} was trained under version {earlier[-1]} and resumes under {now}, so it "
+            "may differ from an unbroken run.",
+            file=sys.stderr,
+        )
+        return [*earlier, now]
 
     def _require_resumable(self, settings: Settings, manifest: Mapping[str, Any]) -> None:
         differences = conflicts(self.settings, settings)

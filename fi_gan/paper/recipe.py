@@ -53,7 +53,7 @@ class PaperRecipe(Recipe):
         l_adv1 = losses.adversarial(real_feature, fake_feature)  # Eq. 6
         l_adv2 = losses.adversarial(real_image, fake_image)  # Eq. 7
         total = (  # Eq. 8
-            l_pixel
+            s.pixel_weight * l_pixel
             + s.symmetry_weight * l_sym
             + s.identity_weight * l_ip
             + s.feature_adversarial_weight * self.for_generator(l_adv1, fake_feature)

@@ -62,10 +62,10 @@ class Matte(Composite):
         self.inputs = [layers.Conv2D(16, 1, name=f"from{side}") for side in reversed(_CHANNELS)]
         self.out = zero_conv("out", 1)
 
-    def call(self, maps: list[tf.Tensor]) -> tf.Tensor:
+    def call(self, maps: list[tf.Tensor], training: bool = False) -> tf.Tensor:
         x = self.inputs[0](maps[0])
         for conv, skip in zip(self.inputs[1:], maps[1:], strict=True):
-            x = ops.silu(enlarge(x, skip.shape[1]) + conv(skip))
+            x = ops.silu(enlarge(x, skip.shape[1], training) + conv(skip))
         return self.out(x)
 
 
@@ -111,12 +111,12 @@ class WarpGenerator(Network):
         x = tf.concat([features, tf.cast(yaw_radians[:, None], features.dtype)], -1)
         x = tf.reshape(self.seed2(self.seed1(x)), (-1, 10, 10, 16))
         x = self.fuse(tf.concat([x, smallest], -1), training=training)
-        flow, flows, matte = 16 * self.flow(x), [], self.matte([x, *skips])
+        flow, flows, matte = 16 * self.flow(x), [], self.matte([x, *skips], training=training)
         for level, skip in zip(self.levels, skips, strict=True):
             x, flow = level(x, flow, skip, training=training)
             flows.append(flow)
 
-        flow = enlarge(flow, HEAD_SIDE)
+        flow = enlarge(flow, HEAD_SIDE, training)
         moved = move(heads, flow, HEAD_SIDE)
         x = with_mirror(tf.nn.depth_to_space(self.to_pixels(x), 2), moved)
         x = self.paint(self.head(x, training=training))

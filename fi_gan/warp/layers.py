@@ -81,7 +81,7 @@ class Level(Composite):
     def call(
         self, x: tf.Tensor, flow: tf.Tensor, skip: tf.Tensor, training: bool = False
     ) -> tuple[tf.Tensor, tf.Tensor]:
-        flow = enlarge(flow, self.side)
+        flow = enlarge(flow, self.side, training)
         x = self.double(self.up(x, training=training))
         x = self.fuse(with_mirror(x, move(skip, flow, self.full_side)), training=training)
         return x, flow + (self.full_side / self.side) * self.flow(x)

@@ -25,6 +25,9 @@ def frontalize_heads(
         "own": outputs.own,
         "mirrored": outputs.mirrored,
         "depth": outputs.depth,
-        "matte": tf.sigmoid(image_ops.enlarge(outputs.matte, HEAD_SIDE)),
+        "matte": tf.sigmoid(image_ops.enlarge(outputs.matte, HEAD_SIDE, differentiable=False)),
     }
-    return {name: image_ops.mirror_where(left, x) for name, x in maps.items()}
+    # All at once and by arithmetic, because LiteRT's kernels for `reverse` and `where` are slow.
+    joined, flipped = tf.concat([*maps.values()], -1), tf.cast(left[:, None, None, None], "float32")
+    joined = (1 - flipped) * joined + flipped * image_ops.mirror(joined)
+    return dict(zip(maps, tf.split(joined, [x.shape[-1] for x in maps.values()], -1), strict=True))

@@ -6,7 +6,8 @@ import functools
 from dataclasses import dataclass
 from typing import Any
 
-from face_core.settings import AUTO, Checked, setting
+from face_core.settings import Checked, setting
+from face_data.base.precisions import AUTO
 
 tuning = functools.partial(setting, listed=False)
 
@@ -42,6 +43,7 @@ PRESET: dict[str, Any] = {
     "steps": 20_000,
     "batch_size": 64,
     "average_decay": 0.998,
+    "keep_statistics": True,
     "learning_rate": 1.5e-3,
     "beta_1": 0.85,
     "beta_2": 0.99,

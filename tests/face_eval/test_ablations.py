@@ -65,3 +65,16 @@ def test_a_residual_yaw_that_could_not_be_measured_is_not_zero(multipie, colour_
     _, full, other = table8.page(runs, "FI-GAN", PRESETS["smoke"]).parts[0].rows
     assert float(full[-1].rstrip("°")) > 20
     assert other[-1] == "unknown"
+
+
+def test_cosines_are_to_the_raw_gallery_and_their_gaps_are_paired_by_person():
+    def report(*cosines):
+        def row(values):
+            return {"by_person": {i: {"trials": 2, "cosine": x} for i, x in enumerate(values)}}
+
+        return {"rows": {"raw": row([10, 50]), "probes_frontalized": row(cosines)}}
+
+    runs = {"other": [report(20, 60), report(20.2, 60.2)], "FI-GAN": [report(25, 65)] * 2}
+    raw, other, full = table8.gaps(runs, "FI-GAN", "cosine").rows
+    assert (raw[1], full[1]) == ("30.0", "45.0")
+    assert other[1:] == ["40.1", "40.0, 40.2", "-4.9 (-4.9 to -4.9)", "yes"]

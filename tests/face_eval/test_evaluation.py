@@ -2,6 +2,7 @@ import dataclasses
 import json
 import re
 import shutil
+from collections import Counter
 from html.parser import HTMLParser
 
 import numpy as np
@@ -9,10 +10,12 @@ import pytest
 
 import frontalize
 from face_core.recognisers import judges
-from face_data.base.errors import UserError
+from face_data.base.errors import PictureError, UserError
+from face_data.faces import FaceFinder
 from face_data.faces.pose import Pose
 from face_data.prepared import PreparedSets, build
 from face_eval import evaluation, trained_models
+from face_eval.cache import Cache, CachingFinder
 from face_eval.evaluation import Evaluator
 from face_eval.options import Options
 from face_eval.reports.face_grids import FaceGrids
@@ -155,3 +158,34 @@ def test_a_report_of_format_1_opens_whole(options, shipped, tmp_path):
     text = json.dumps({"format_version": 1, **results}).replace('"setup"', '"question"')
     (tmp_path / "report.json").write_text(re.sub(r"residual_(yaw|pitch)", r"\1_left", text))
     assert FORMAT.read(tmp_path) == results
+
+
+def test_no_picture_is_found_or_embedded_twice(options, tmp_path, monkeypatch):
+    options, calls = dataclasses.replace(options, cache=tmp_path / "cache"), Counter()
+
+    def count(owner, name):
+        method = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *given: calls.update([name]) or method(*given))
+
+    count(FaceFinder, "locate")
+    count(judges.Judge, "embedding")
+    copy = TrainedModel("copy", lambda faces, _: faces, {})
+    first = Evaluator(options)(copy).results
+    assert calls["embedding"] == first["pictures"]
+    calls.clear()
+    assert Evaluator(options)(copy).results == first
+    assert not calls
+    Evaluator(dataclasses.replace(options, judge_pixels="0..1"))(copy)
+    assert calls == {"embedding": first["pictures"]}
+
+
+def test_the_cache_goes_by_content_and_replaces_no_other_file(photo, landscape, save, tmp_path):
+    finder, path = CachingFinder(Cache()), tmp_path / "a.png"
+    for _ in range(2):
+        with pytest.raises(PictureError, match="no face"):
+            finder(save(path, landscape))
+        assert np.array_equal(finder(save(path, photo)).crop, FaceFinder()(photo).crop)
+    before = path.read_bytes()
+    with pytest.raises(UserError, match="cannot be the cache"):
+        Cache(path)
+    assert path.read_bytes() == before

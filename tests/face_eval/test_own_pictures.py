@@ -76,7 +76,7 @@ def test_a_trained_on_picture_is_known_under_another_name_and_size(folder, finde
         copy := io.BytesIO(), "JPEG", quality=60
     )
     record = {"people": ["folder/someone"], "pictures": [face_hashes.of(finder(copy).crop)]}
-    selection = Selection(registry.read("folder", folder), None, strangers=True)
+    selection = Selection(registry.read("folder", folder), None, strangers=True, finder=finder)
     protocol, left_out = selection.unseen([TrainedModel("", None, record)])
     assert (protocol.people, left_out) == ({"Ann", "Zoë, Jr"}, 1)
 

@@ -51,6 +51,12 @@ def test_the_total_is_equation_8(model, batch):
     assert t["total"] == pytest.approx(expected + 0.001 * (t["adv1"] + t["adv2"]), rel=1e-6)
 
 
+def test_l_pixel_has_a_weight_too(batch):
+    others = "symmetry", "identity", "feature", "image_adversarial", "feature_adversarial"
+    terms = terms_of(tiny(pixel_weight=3.0, **{f"{x}_weight": 0.0 for x in others}), batch)
+    assert float(terms["total"]) == pytest.approx(3 * float(terms["pixel"]))
+
+
 def test_without_saturation_g_minimises_minus_log_d():
     logits, printed = tf.math.log([1 / 4, 9]), tf.constant(7.0)  # D says 1/5 and 9/10.
     assert tiny().recipe.for_generator(printed, logits) == 7

@@ -1,4 +1,3 @@
-import csv
 import json
 import re
 import shutil
@@ -10,23 +9,24 @@ import pytest
 import frontalize
 from face_core import exports
 from face_data import sample_portrait
+from face_data.base import precisions
 from face_data.base.errors import UserError
 from face_data.faces import alignment
 from face_data.media import images
 from face_eval import evaluation
 from face_eval.options import Options
 from fi_gan import loading
+from frontalize import models
 
 
 def test_the_weights_fit_their_budget():
     assert loading.WEIGHTS.stat().st_size <= 15e6
 
 
-def test_no_test_person_is_among_those_trained_on(asset):
+def test_no_test_person_is_among_those_trained_on(held_out_people):
     people = set(json.loads(loading.WEIGHTS.with_suffix(".json").read_text())["people"])
-    rows = csv.reader(asset("data/test_people.csv").read_text().splitlines())
     assert "london/001" in people
-    assert not people & {"/".join(row) for row in rows}
+    assert not people & held_out_people
 
 
 def test_london_profiles_are_found_turned_and_recognised(london, asset, finder, tmp_path):
@@ -67,8 +67,8 @@ def export(tmp_path_factory):
     return folder
 
 
-def test_the_fast_path_gives_what_the_keras_model_does(export, frontalizer):
-    turned = sample_portrait.turned(45)
+def test_the_fast_path_gives_what_the_keras_model_does(export):
+    turned, frontalizer = sample_portrait.turned(45), frontalize.load(precision="float32")
     results = [frontalizer(picture) for picture in (turned, turned[:, ::-1])]
     heads, yaws = np.stack([x.head.head for x in results]), [x.yaw_degrees for x in results]
     for result, maps in zip(results, exports.load(export).heads(heads, yaws), strict=True):
@@ -80,6 +80,37 @@ def test_the_fast_path_gives_what_the_keras_model_does(export, frontalizer):
         assert max(gaps.values()) < 0.02, gaps
     own = frontalize.load(export, precision="float32")(turned).portrait()
     assert np.abs(own.astype(int) - results[0].portrait()).mean() < 0.1
+
+
+@pytest.mark.parametrize("yaw_degrees", [25, -60])
+def test_int8_is_within_a_level_of_float32(export, frontalizer, yaw_degrees):
+    turned = sample_portrait.turned(abs(yaw_degrees))[:, :: np.sign(yaw_degrees)]
+    exact = frontalize.load(precision="float32")(turned)
+    for quick in (frontalizer(turned), frontalize.load(export, precision="int8")(turned)):
+        assert 0 < np.abs(quick.portrait().astype(int) - exact.portrait()).mean() < 1
+        # A flow that was itself rounded to 8 bits would fray the edges of a large portrait.
+        assert np.abs(np.diff(quick.head.maps.flow - exact.head.maps.flow, axis=1)).mean() < 0.02
+
+
+def test_an_export_needs_tensorflow_only_on_a_gpu_or_without_its_int8_file(
+    export, python, save, photo, tmp_path, monkeypatch
+):
+    program = (
+        "import sys; sys.modules['tensorflow'] = None; import frontalize.__main__ as m; m.main()"
+    )
+    flags = f"--model={export}", "--precision=int8"
+    python("-c", program, save(tmp_path / "a.png", photo), *flags, cwd=tmp_path)
+    assert (tmp_path / "out/a.png").is_file()
+    for gpu in (True, False):
+        monkeypatch.setattr(precisions, "has_nvidia_gpu", lambda gpu=gpu: gpu)
+        assert models.needs_tensorflow(export, "auto") == gpu
+    shutil.copy(export / "export.json", tmp_path)
+    assert models.needs_tensorflow(tmp_path, "auto")
+    with pytest.raises(UserError, match="has no model_int8"):
+        frontalize.load(tmp_path, precision="int8")
+    (tmp_path / "model_int8.tflite").write_bytes((export / "model_int8.tflite").read_bytes()[:9999])
+    with pytest.raises(UserError, match="is damaged; export it again"):
+        frontalize.load(tmp_path)
 
 
 def test_the_default_signature_turns_a_128_px_face(export, crop):

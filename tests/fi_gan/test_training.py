@@ -58,7 +58,7 @@ def test_tensorboard_shows_everything(workdir, board_tags):
     for tag in losses | norms | {"speed/images_per_second"}:
         assert list(tags[tag]) == [3, 6]
     for tag in ("validation/synthetic_pixel", "diversity/outputs", "synthetic/input_output_truth"):
-        assert list(tags[tag]) == [6]
+        assert list(tags[tag]) == list(range(7))
 
 
 def test_the_run_and_its_export_record_settings_and_people(workdir, export):
@@ -95,6 +95,8 @@ def test_frontalize_takes_an_export(export, frontalizer, photo, tmp_path):
     loading.export(None, tmp_path)
     default = frontalizer(photo).frontal.astype(int)
     assert np.abs(frontalize.load(tmp_path)(photo).frontal - default).max() <= 1
+    quick, exact = (frontalize.load(export, precision=x)(photo) for x in ("int8", "float32"))
+    assert np.abs(quick.frontal.astype(int) - exact.frontal).mean() < 2
     faces, yaws = frontalizer(photo).aligned[None], np.float32([30])
     wide, narrow = (exports.load(tmp_path, x)(faces, yaws) for x in ("float32", "mixed_bfloat16"))
     assert 0 < np.abs(wide.astype(int) - narrow).mean() < 1

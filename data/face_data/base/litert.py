@@ -11,6 +11,8 @@ from ai_edge_litert.interpreter import Interpreter
 
 from face_data.base import quiet_import
 
+SCALES = ":scales"  # Ends the name of the factors of a tensor that a graph file takes in int8.
+
 _NORM_EPSILON = 1e-3  # Keras's.
 _ANY_SIZE = 12  # For sides that a file leaves open. LiteRT's 1 is too small to convolve.
 
@@ -27,6 +29,9 @@ class LiteModel:
             self._idle.put(first := self._interpreter())
         inputs, outputs = first.get_input_details(), first.get_output_details()
         self._inputs, self._outputs = [x["index"] for x in inputs], [x["index"] for x in outputs]
+        self.signature_inputs = [
+            y for x in first.get_signature_list().values() for y in x["inputs"]
+        ]
         self.input_shape = tuple(inputs[0]["shape"])
         self.output_sizes = [int(x["shape"].prod()) for x in outputs]
 
@@ -71,11 +76,20 @@ def assemble(graph_file: Path, weights: Mapping[str, np.ndarray]) -> LiteModel:
         first, *pieces = np.split(graph["bytes"], graph["cuts"])
         names = graph["names"]
     parts, tensors = [first], as_tensors(weights)
+    for name in [x.removesuffix(SCALES) for x in names if x.endswith(SCALES)]:
+        tensors[name], tensors[name + SCALES] = quantized(tensors[name])
     for name, piece in zip(names, pieces, strict=True):
         parts += [tensors.pop(name), piece]
     content = b"".join(part.data for part in parts)
     del parts
     return LiteModel(content)
+
+
+def quantized(tensor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A kernel in int8, and the factor for each of its outputs, as the converter makes them."""
+    rows = tensor.reshape(len(tensor), -1)
+    scales = np.maximum(np.maximum(rows.max(1), -rows.min(1)), 1e-30) / np.float32(127)
+    return np.rint(rows / scales[:, None]).astype(np.int8), scales
 
 
 def as_tensors(weights: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:

@@ -30,6 +30,9 @@ HEAD_EYES = 79.5, 72.0
 HEAD_SHIFT = 32  # Of a profile's eyes.
 FACE_ZOOM = EYE_TO_MOUTH / HEAD_EYE_TO_MOUTH
 
+# The ways to cut the face. Light CNN's never moves it aside, and is black where the photo ends.
+ALIGNED, LIGHT_CNN = "aligned", "light_cnn"
+
 Crops = TypeVar("Crops", bound=np.ndarray)
 
 

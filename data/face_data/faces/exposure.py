@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-_THUMBNAIL = 96
+_THUMBNAIL = 64
 _PERCENTILES = 0.5, 99.5
 _LEAST_RANGE, _MAX_GAIN = 150, 16  # A picture whose levels span less is stretched.
 _LEAST_HEAD_RANGE = 110
@@ -28,8 +28,8 @@ def for_detection(picture: np.ndarray) -> Iterator[np.ndarray]:
         (min(255 / max(high - low, 1), _MAX_GAIN), low) if high - low < _LEAST_RANGE else (1, 0)
     )
     ramp = np.vander(grey / 255, 4)
-    off_ramp = np.abs(colours - ramp @ np.linalg.lstsq(ramp, colours)[0]).max(1)
-    one_hue = gain * np.percentile(off_ramp, 95) < _ONE_HUE
+    fit = np.linalg.lstsq(ramp.T @ ramp, ramp.T @ colours)[0]
+    one_hue = np.mean(gain * np.abs(colours.T - fit.T @ ramp.T).max(0) < _ONE_HUE) > 0.95
     matrix = gain * np.column_stack([np.eye(3), np.full(3, -low)])
     if one_hue:
         levels = cv2.transform(picture, np.tile(_LUMA @ matrix, (3, 1)))

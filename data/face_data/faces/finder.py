@@ -5,9 +5,9 @@ from __future__ import annotations
 import contextlib
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 from face_data.base import storage
 from face_data.base.errors import PictureError
 from face_data.faces import alignment, exposure, landmarks, selection
+from face_data.faces.aligned_face import AlignedFace, Decoded, Location, whole_pixels
 from face_data.faces.alignment import CROP_SIDE, FACE_SIDE, MARGIN
 from face_data.faces.landmarks import Landmarker, Landmarks
 from face_data.faces.mtcnn import Detection, Detector, square
@@ -34,22 +35,6 @@ _CROP_BOX = np.array([27, 4, 133, 138])  # Where the detector would box an align
 Found = TypeVar("Found")
 
 
-@dataclass(frozen=True)
-class AlignedFace:
-    crop: np.ndarray  # (160, 160, 3) uint8 RGB, pointing the way that the photo does.
-    points: np.ndarray  # (5, 2), in the crop's pixels.
-    picture_points: np.ndarray  # The same, in the picture's.
-    yaw_degrees: float  # From -90 to 90, positive to the picture's right.
-    box: tuple[int, int, int, int]  # Left, top, right, bottom, in the picture's pixels.
-    pitch_degrees: float = 0  # Positive upwards; see `Landmarks`.
-    confidence: float = 1  # The detector's.
-    surroundings: Surroundings | None = None
-
-    @property
-    def height_pixels(self) -> int:
-        return max(self.box[3] - self.box[1], self.box[2] - self.box[0])  # It may lie sideways.
-
-
 class FaceFinder:
     """Detects, reads and aligns. One finder may serve many threads.
 
@@ -63,13 +48,16 @@ class FaceFinder:
     def __call__(
         self, photo: Photo, *, centred: bool = False, points: ArrayLike = ()
     ) -> AlignedFace:
-        """Align the face at the five `points`, or without them `selection.main_face`.
-
-        Of a large JPEG it decodes no more than the face needs.
-        """
-        if np.size(points):
-            return self._at(images.read(photo), points)
+        """Align the face at the five `points`, or without them `selection.main_face`."""
         photo = images.rereadable(photo)
+        location, decoded = self.locate(photo, centred, points)
+        return location.face_in(photo, decoded)
+
+    def locate(self, photo: Photo, centred: bool, points: ArrayLike) -> tuple[Location, Decoded]:
+        """The first half of a call. Of a large JPEG it decodes no more than the face needs."""
+        if np.size(points):
+            picture = images.read(photo)
+            return self._at(picture, points), (picture, 1)
         for side in (_COARSE_SIDE, _FINE_SIDE):
             picture, reduction = images.read_reduced(photo, side)
             try:
@@ -80,18 +68,17 @@ class FaceFinder:
             except PictureError:
                 if reduction == 1 or side == _FINE_SIDE:
                     raise
-        box = found.box * reduction
         if reduction > 1 and found.height < _DETAILED_HEIGHT:
+            box = found.box * reduction
             side = math.ceil(min(picture.shape[:2]) * _DETAILED_HEIGHT / found.height)
             picture, reduction = images.read_reduced(photo, side)
             pyramid, found = _pyramid(picture), replace(found, box=box / reduction)
-        jpeg = images.encoded(photo) if reduction > 1 else b""
-        return _aligned(picture, found, self._read(pyramid, found), reduction, jpeg)
+        return self._read(pyramid, found)._replace(least_side=side), (picture, reduction)
 
     def all_faces(self, picture: np.ndarray) -> list[AlignedFace]:
         """All of a picture's faces, largest first."""
         pyramid, faces = self._search(picture, selection.all_faces)
-        return [_aligned(picture, found, self._read(pyramid, found)) for found in faces]
+        return [self._read(pyramid, found).face_in(picture) for found in faces]
 
     def as_aligned(self, picture: np.ndarray) -> AlignedFace:
         """Take a 128 px face or a 160 px crop as it is, and only read it."""
@@ -110,7 +97,7 @@ class FaceFinder:
             raise PictureError(
                 "not_aligned", "the eyes and mouth are not where alignment puts them"
             )
-        box = _whole_pixels(found.box - border, picture.shape)
+        box = whole_pixels(found.box - border, picture.shape)
         around = Surroundings.of(picture, points - border)
         return AlignedFace(crop, points, around.points, yaw, box, pitch, found.confidence, around)
 
@@ -133,15 +120,16 @@ class FaceFinder:
                 return pyramid, select(self._detector, pyramid)
         raise PictureError("no_face", "no face found")
 
-    def _read(self, pyramid: Pyramid, found: Detection) -> Landmarks:
-        return self._landmarker(pyramid, found.box, found.quarter_turns)
+    def _read(self, pyramid: Pyramid, found: Detection) -> Location:
+        read = self._landmarker(pyramid, found.box, found.quarter_turns)
+        return Location(*read, found.box, found.confidence)
 
-    def _at(self, picture: np.ndarray, points: ArrayLike) -> AlignedFace:
+    def _at(self, picture: np.ndarray, points: ArrayLike) -> Location:
         pyramid = _pyramid(picture)
         found = self._detection_at(pyramid, _checked_points(points, pyramid))
         _require_face(found.confidence)
-        read = self._landmarker.refine(pyramid, found.points)
-        return _aligned(picture, found, read._replace(points=found.points))
+        _, yaw, pitch = self._landmarker.refine(pyramid, found.points)
+        return Location(found.points, yaw, pitch, found.box, found.confidence)
 
     def _detection_at(self, pyramid: Pyramid, points: np.ndarray) -> Detection:
         """A box like the detector's around given points, with its confidence in a face there."""
@@ -166,33 +154,6 @@ def _require_face(confidence: float) -> None:
 
 def _pyramid(picture: np.ndarray) -> Pyramid:
     return Pyramid(next(exposure.for_detection(picture)))
-
-
-def _aligned(
-    picture: np.ndarray,
-    found: Detection,
-    read: Landmarks,
-    reduction: float = 1,
-    jpeg: bytes = b"",
-) -> AlignedFace:
-    """`picture` may be a JPEG that was decoded at a `reduction`."""
-    points, yaw, pitch = read
-    matrix, in_photo = alignment.to_crop(points, yaw), alignment.rescaled(points, reduction)
-    return AlignedFace(
-        alignment.warp(picture, matrix),
-        alignment.transform(matrix, points).astype(np.float32),
-        in_photo,
-        yaw,
-        _whole_pixels(found.box * reduction, np.multiply(picture.shape[:2], reduction)),
-        pitch,
-        found.confidence,
-        Surroundings.of(picture, in_photo, reduction, jpeg),
-    )
-
-
-def _whole_pixels(box: np.ndarray, shape: Any) -> tuple[int, int, int, int]:
-    left, top, right, bottom = np.rint(box).clip(0, np.tile(shape[1::-1], 2)).astype(int).tolist()
-    return left, top, right, bottom
 
 
 def _checked_points(given: ArrayLike, pyramid: Pyramid) -> np.ndarray:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+
+from face_data.faces.alignment import ALIGNED
 
 # (n, 128, 128, 3) uint8 aligned faces and their (n,) signed yaws -> frontal faces like them.
 FaceModel = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -41,10 +43,16 @@ class Model:
 
     faces: FaceModel
     heads: HeadModel | None = None  # Only the warp generator has this.
+    crop: str = ALIGNED  # How the faces that it was trained on were cut.
 
     def __call__(self, faces: np.ndarray, yaw_degrees: np.ndarray) -> np.ndarray:
         return self.faces(faces, yaw_degrees)
 
     @property
     def best(self) -> FaceModel | HeadModel:
-        return self.heads or self.faces
+        return self.heads or self
+
+
+def crop_of(record: Mapping[str, Any]) -> str:
+    """From the manifest of a run or an export. Those of format 1 name none."""
+    return str(record.get("crop", ALIGNED))

@@ -61,6 +61,12 @@ class Surroundings:
         to_head = alignment.chained(self.to_photo, alignment.to_head(self.points, yaw_degrees))
         return alignment.warp_with_coverage(self.pixels, to_head)
 
+    def light_cnn_crop(self) -> np.ndarray:
+        """(160, 160, 3) uint8, with the eyes central at any yaw, and black beyond the photo."""
+        to_crop = alignment.chained(self.to_photo, alignment.to_crop(self.points, 0))
+        crop = alignment.warp_with_coverage(self.pixels, to_crop, alignment.CROP_SIDE)
+        return crop[..., :3] & crop[..., 3:]
+
     def cut(self, from_photo: np.ndarray, side: int) -> np.ndarray:
         """(side, side, 3) uint8 within the head, by a similarity from the photo's pixels."""
         pixels, to_photo = self.pixels, self.to_photo

@@ -69,11 +69,15 @@ class Head:
         inside = cv2.remap(self.pixels[..., 4], places, None, cv2.INTER_LINEAR)
         return np.dstack([seen, inside])
 
-    def straightened_crop(self, crop: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The same for this face's 160 px crop, and its depth in the crop's pixels."""
+    def straightened_crop(
+        self, crop: np.ndarray, kind: str = alignment.ALIGNED
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The same for this face's 160 px crop of a `kind`, and its depth in the crop's pixels."""
         yaw_degrees = self.pose.crop_yaw_degrees
         places = GRID + cv2.resize(self.geometry.straightening, (HEAD_SIDE, HEAD_SIDE))
         in_crop = alignment.transform(alignment.head_to_crop(abs(yaw_degrees)), places)
+        if kind == alignment.LIGHT_CNN:
+            in_crop[..., 0] -= alignment.eye_shift(abs(yaw_degrees))
         maps = np.dstack([in_crop, alignment.FACE_ZOOM * self.geometry.depth]).astype(np.float32)
         maps = alignment.warp(maps, alignment.head_to_crop(0))
         return _remapped(crop[:, ::-1] if yaw_degrees < 0 else crop, maps[..., :2]), maps[..., 2]

@@ -24,11 +24,14 @@ def mirror_where(chosen: tf.Tensor, images: tf.Tensor) -> tf.Tensor:
     return tf.where(chosen[:, None, None, None], mirror(images), images)
 
 
-def enlarge(images: tf.Tensor, side: int) -> tf.Tensor:
+def enlarge(images: tf.Tensor, side: int, differentiable: bool = True) -> tf.Tensor:
     """Enlarge square pictures bilinearly.
 
-    As two matrix products, because XLA has no gradient for `tf.image.resize`.
+    XLA has no gradient for `tf.image.resize`, so the `differentiable` form is two matrix products.
+    Exports need the other: LiteRT would take the matrices for weights, and round them to 8 bits.
     """
+    if not differentiable:
+        return tf.cast(tf.image.resize(images, (side, side)), images.dtype)
     old = images.shape[1]
     positions = (np.arange(side) + 0.5) * old / side - 0.5
     rows = [np.interp(positions, np.arange(old), unit) for unit in np.eye(old)]

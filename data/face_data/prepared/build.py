@@ -23,6 +23,7 @@ from face_data.base.errors import PictureError, UserError
 from face_data.datasets import celeba, multipie, people, registry
 from face_data.datasets.labels import Label
 from face_data.faces import AlignedFace, FaceFinder, finder
+from face_data.faces.alignment import ALIGNED, LIGHT_CNN
 from face_data.faces.pose import LABELS, NETWORK, Pose, require_agreement
 from face_data.heads.labels import Labeller, labelled
 from face_data.heads.model_labeller import SHIPPED
@@ -41,7 +42,7 @@ def prepare(
     source: Path,
     output: Path,
     exclude: Path | None = None,
-    crop: str = "aligned",
+    crop: str = ALIGNED,
     *,
     setting: int | None = None,
     pose: Pose | None = None,
@@ -53,7 +54,7 @@ def prepare(
     faces and no heads.
     """
     records.require_array_record()
-    if crop != "aligned" and dataset != crop:
+    if crop not in (ALIGNED, LIGHT_CNN) and dataset != crop:
         raise UserError(f"the {crop} crop fits only the {crop} data set")
     if (dataset == "multipie") != bool(setting):
         raise UserError("--dataset=multipie and --setting=1 or 2 need each other")
@@ -126,7 +127,7 @@ def _cropper(dataset: str, crop: str) -> Cropper:
     if crop == "celeba":
         return lambda path, _: celeba.usual_crop(images.read(path))
     find, centred = FaceFinder(), registry.SOURCES[dataset].centred
-    return lambda path, label: find(path, centred=centred, points=label.points)
+    return lambda path, label: find(path, centred=centred, points=label.points).cut_as(crop)
 
 
 def _align(

@@ -33,7 +33,7 @@ class Corpus(Protocol):
 
     @property
     def crop(self) -> str:
-        """aligned, or celeba for that data set's usual crop."""
+        """aligned, light_cnn, or celeba for that data set's usual crop."""
 
     @property
     def fingerprints(self) -> list[str]:

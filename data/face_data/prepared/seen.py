@@ -8,9 +8,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from face_data.base import parallel, tables
 from face_data.datasets.registry import USERS_OWN
-from face_data.faces import face_hashes
+from face_data.faces import alignment, face_hashes
 from face_data.prepared.corpus import Corpus
 
 # People whom LFW and CFP both show. Model-labelled, by `experiments/find_shared_people.py`.
@@ -20,7 +22,15 @@ _CHUNK = 64
 
 def hashes(corpus: Corpus, indices: Sequence[int]) -> Iterator[str]:
     def of(start: int) -> list[str]:
-        return [face_hashes.of(crop) for crop in corpus.crops(indices[start : start + _CHUNK])]
+        chunk = indices[start : start + _CHUNK]
+        crops = corpus.crops(chunk)
+        if corpus.crop == alignment.LIGHT_CNN:  # Hashes are compared in the aligned crop.
+            rows = (corpus.rows[index] for index in chunk)
+            yaws = [x.head.crop_yaw_degrees if x.head else x.yaw_degrees for x in rows]
+            shifts = alignment.eye_shift(np.array(yaws))
+            moves = (np.array([[1, 0, x], [0, 1, 0]]) for x in shifts)
+            crops = np.stack([*map(alignment.warp, crops, moves)])
+        return [face_hashes.of(crop) for crop in crops]
 
     for chunk in parallel.ordered_map(of, range(0, len(indices), _CHUNK)):
         yield from chunk

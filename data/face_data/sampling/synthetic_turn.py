@@ -43,6 +43,7 @@ class Frame(NamedTuple):
 
 
 CROP = Frame(EYE_Y, EYE_TO_MOUTH, alignment.eye_shift)
+UNSHIFTED = Frame(EYE_Y, EYE_TO_MOUTH, lambda yaw_degrees, _: 0 * yaw_degrees)  # Light CNN's.
 HEAD = Frame(alignment.HEAD_EYES[1], alignment.HEAD_EYE_TO_MOUTH, alignment.head_shift)
 
 
@@ -57,7 +58,11 @@ class View(NamedTuple):
 
 
 def turn(
-    crops: tf.Tensor, yaw_degrees: tf.Tensor, depth: tf.Tensor, others: tf.Tensor
+    crops: tf.Tensor,
+    yaw_degrees: tf.Tensor,
+    depth: tf.Tensor,
+    others: tf.Tensor,
+    frame: Frame = CROP,
 ) -> tf.Tensor:
     """Turn (n, 160, 160, 3) uint8 frontal crops to the picture's right, staying aligned.
 
@@ -66,8 +71,9 @@ def turn(
         yaw_degrees: (n,), from 0 to 90.
         depth: (n, 160, 160): how many pixels each stands out towards the camera.
         others: Pictures like `crops`, whose blurred colours fill the space that a turn uncovers.
+        frame: How the turned faces are aligned.
     """
-    return image_ops.to_pixels(paint(crops, view(yaw_degrees, depth).sources, others))
+    return image_ops.to_pixels(paint(crops, view(yaw_degrees, depth, None, frame).sources, others))
 
 
 def paint(crops: tf.Tensor, sources: tf.Tensor, others: tf.Tensor) -> tf.Tensor:

@@ -14,7 +14,13 @@ from fi_gan.settings import Settings
 
 Runs = Mapping[str, Sequence[Mapping[str, Any]]]  # A variant -> its reports, one for each seed.
 
-_MEASURES = {"accuracy": "Rank-1", "auc": "Impostors outranked"}
+# Each measure's title, and the row that it is read from. Cosines are to raw gallery pictures,
+# since a generator that gave everyone one face would score 1 against its own outputs.
+_MEASURES = {
+    "accuracy": ("Rank-1 (%)", "frontalized"),
+    "cosine": ("Mean cosine to the raw gallery picture (x 100)", "probes_frontalized"),
+    "auc": ("Impostors outranked (%)", "frontalized"),
+}
 
 
 def page(runs: Runs, full: str, settings: Settings) -> Page:
@@ -23,7 +29,7 @@ def page(runs: Runs, full: str, settings: Settings) -> Page:
         f"Each variant: {len(runs[full])} run(s) of {settings.steps} steps at width "
         f"{settings.width:g}, with the expert {settings.expert}."
     )
-    tables = [_by_yaw(runs, first), *(_gaps(runs, full, measure) for measure in _MEASURES)]
+    tables = [_by_yaw(runs, first), *(gaps(runs, full, measure) for measure in _MEASURES)]
     title = f"Ablations on {first['setup']['protocol']}"
     return Page(title, [training, *report.notes(first)], [*tables, *published.tables("ablations")])
 
@@ -62,16 +68,23 @@ def _by_yaw(runs: Runs, first: Mapping[str, Any]) -> Table:
     )
 
 
-def _gaps(runs: Runs, full: str, measure: str) -> Table:
-    rows = {name: [x["rows"]["frontalized"] for x in its] for name, its in runs.items()}
-    scores = {name: [row[measure]["value"] for row in its] for name, its in rows.items()}
-    by_person = {
-        name: np.mean([[x[measure] for x in row["by_person"].values()] for row in its], 0) / 100
-        for name, its in rows.items()
-    }
-    trials = [x["trials"] for x in rows[full][0]["by_person"].values()]
+def gaps(runs: Runs, full: str, measure: str) -> Table:
+    """Each variant's score over all turned probes, against that of the `full` one."""
+    title, row = _MEASURES[measure]
+    trials = [x["trials"] for x in runs[full][0]["rows"][row]["by_person"].values()]
     people = np.repeat(np.arange(len(trials)), trials)
+
+    def of(report: Mapping[str, Any], row: str = row) -> list[float]:
+        """Each person's score. One without any face has no cosine, and counts as 0."""
+        return [x[measure] or 0 for x in report["rows"][row]["by_person"].values()]
+
+    seeds = {name: np.array([*map(of, its)]) for name, its in runs.items()}
+    scores = {name: x[:, people].mean(1) for name, x in seeds.items()}
+    by_person = {name: x.mean(0) / 100 for name, x in seeds.items()}
+    raw = np.array(of(runs[full][0], "raw"))[people]
     noise, lines = seed_noise(np.array(list(scores.values()))), []
+    raw_gap = intervals.difference(raw / 100 - by_person[full][people], people)
+    lines.append(["Raw", f"{raw.mean():.1f}", "", interval(raw_gap, "+"), ""])
     for name, its_scores in scores.items():
         gap = intervals.difference((by_person[name] - by_person[full])[people], people)
         beyond = abs(gap["value"]) > noise and gap["low"] * gap["high"] > 0
@@ -84,7 +97,7 @@ def _gaps(runs: Runs, full: str, measure: str) -> Table:
         f"{noise:.1f} points, the 95% margin from the spread between seeds."
     )
     return Table(
-        f"{_MEASURES[measure]} on all turned probes, measured here (%)",
+        f"{title} on all turned probes, measured here",
         ["Variant", "Mean", "By seed", f"Gap to {full}", "Beyond noise"],
         lines,
         rule if noise < np.inf else "One seed cannot show the noise of training; use --repeats=2.",

@@ -14,7 +14,7 @@ from face_data.faces import FaceFinder
 GALLERY, PROBE = "gallery", "probe"
 
 
-def gallery(labels: dict[Path, Label]) -> list[Path]:
+def gallery(labels: dict[Path, Label], finder: FaceFinder) -> list[Path]:
     """Those with that role. Anyone else gets their least turned picture that has no role."""
     for path, label in labels.items():
         if label.role not in ("", GALLERY, PROBE):
@@ -24,7 +24,6 @@ def gallery(labels: dict[Path, Label]) -> list[Path]:
     for path, label in labels.items():
         if not label.role and label.person not in enrolled:
             candidates[label.person].append(path)
-    finder = FaceFinder()
 
     def turn(path: Path) -> float:
         try:

@@ -11,6 +11,7 @@ from face_data.base.errors import UserError
 from face_data.datasets import multipie
 from face_data.datasets.labels import FRONT, Label
 from face_data.datasets.registry import USERS_OWN, scan
+from face_data.faces import FaceFinder
 from face_eval.protocols import own_pictures, pair_files
 from face_eval.protocols.trials import Protocol, Trial
 
@@ -27,14 +28,16 @@ GALLERY_LIGHT = 6
 _GALLERY_SESSIONS = {"london": "neutral", "pointing04": "1"}
 
 
-def read(name: str, source: Path, gallery_light: int = GALLERY_LIGHT) -> Protocol:
+def read(
+    name: str, source: Path, gallery_light: int = GALLERY_LIGHT, finder: FaceFinder | None = None
+) -> Protocol:
     if name not in DATASETS:
         raise UserError(f"{name} is no protocol; choose from {', '.join(DATASETS)}")
     root = source if source.is_dir() else source.parent
-    return replace(_read(name, source, gallery_light), root=root)
+    return replace(_read(name, source, gallery_light, finder), root=root)
 
 
-def _read(name: str, source: Path, gallery_light: int) -> Protocol:
+def _read(name: str, source: Path, gallery_light: int, finder: FaceFinder | None) -> Protocol:
     dataset = DATASETS[name]
     labels = scan(dataset, source)[0]
     if dataset == "multipie":
@@ -45,7 +48,7 @@ def _read(name: str, source: Path, gallery_light: int) -> Protocol:
     if dataset in _GALLERY_SESSIONS:
         return _identification(name, labels, lambda x: x.session == _GALLERY_SESSIONS[dataset])
     if dataset in USERS_OWN:
-        return _among(name, labels, own_pictures.gallery(labels))
+        return _among(name, labels, own_pictures.gallery(labels, finder or FaceFinder()))
     if name == "cfp_rank1":
         chosen = {("frontal", 1), ("profile", 1), ("profile", 2)}
         labels = {path: x for path, x in labels.items() if (x.view, int(path.stem)) in chosen}

@@ -15,8 +15,10 @@ from face_eval.trained_models import TrainedModel
 
 
 class Selection:
-    def __init__(self, whole: Protocol, listed: Path | None, strangers: bool) -> None:
-        self._whole, self._strangers = whole, strangers
+    def __init__(
+        self, whole: Protocol, listed: Path | None, strangers: bool, finder: FaceFinder
+    ) -> None:
+        self._whole, self._strangers, self._finder = whole, strangers, finder
         self._wanted = {label.person for label in whole.labels.values()}
         if listed:
             self._wanted = people.listed(listed, whole.dataset, self._wanted)
@@ -24,7 +26,7 @@ class Selection:
     @functools.cached_property
     def _hashes(self) -> list[tuple[str, str]]:
         """Each wanted picture's person, and the hash of its face."""
-        labels, finder = self._whole.labels, FaceFinder()
+        labels, finder = self._whole.labels, self._finder
         people = self._wanted & self._whole.people
 
         def hashed(path: Path) -> list[tuple[str, str]]:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from face_data.base.errors import PictureError, UserError
-from face_data.faces import FaceFinder
 from face_data.faces.pose import Pose
+from face_eval.cache import Cache, CachingFinder
 from face_eval.options import Options
 from face_eval.protocols.selection import Selection
 from face_eval.protocols.trials import Protocol, Trial
@@ -35,8 +35,10 @@ class FaceGrids:
         self, whole: Protocol, models: Sequence[TrainedModel], options: Options, seed: int
     ) -> None:
         """People come in an order that the seed decides, whatever the models make of them."""
-        self._protocol, _ = Selection(whole, options.people, options.strangers).unseen(models)
-        self._reader = Reader(self._protocol, options.pose or Pose(), FaceFinder())
+        finder = CachingFinder(Cache(options.cache))
+        selection = Selection(whole, options.people, options.strangers, finder)
+        self._protocol, _ = selection.unseen(models)
+        self._reader = Reader(self._protocol, options.pose or Pose(), finder)
         self._models = [x for x in models if x.has_outputs]
         self._titles = [x.name[-_TITLE_LETTERS:] for x in self._models]
         self._trials = [trial for trial in self._protocol.trials if trial.same]

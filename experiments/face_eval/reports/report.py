@@ -169,7 +169,9 @@ def notes(results: Mapping[str, Any]) -> list[str]:
     if judge["trained_against"]:
         lines.insert(1, "The judge was also the training expert, which flatters the model.")
     if setup["people_trained_on"]:
-        lines.append(f"Left out: {setup['people_trained_on']} people whom the model trained on.")
+        lines.append(
+            f"People left out because the model trained on them: {setup['people_trained_on']}."
+        )
     if setup["pose"] != NETWORK:
         lines.append(
             f"Yaws by {setup['pose']}; the network's stands in for {results['yaws_by_network']}."

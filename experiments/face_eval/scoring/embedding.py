@@ -16,11 +16,12 @@ import tensorflow as tf
 from tqdm import tqdm
 
 from face_core.recognisers.judges import Judge
-from face_data.base import parallel
+from face_data.base import parallel, storage
 from face_data.base.errors import PictureError
 from face_data.faces import FaceFinder
 from face_data.faces.pose import LABELS, Pose
 from face_data.media import images
+from face_eval.cache import Cache
 from face_eval.protocols.trials import Protocol
 from face_eval.trained_models import TrainedModel
 from frontalize.pipeline import Frontalizer
@@ -76,7 +77,10 @@ class Reader:
 
 
 class Embedder:
-    def __init__(self, reader: Reader, judge: Judge, models: Sequence[TrainedModel]) -> None:
+    def __init__(
+        self, reader: Reader, judge: Judge, models: Sequence[TrainedModel], cache: Cache
+    ) -> None:
+        self._cache = cache
         self._reader, self._judge, self._models = reader, judge, models
         self._truths = reader.protocol.true_frontals()
         self._truth = functools.lru_cache(512)(lambda path: reader(path).aligned)
@@ -96,13 +100,13 @@ class Embedder:
         for picture in pictures:
             try:
                 with images.room_for(picture.path):
-                    result, patch = self._raw(picture)
+                    result, embedding = self._raw(picture)
             except PictureError as error:
                 measurements.append(Measurement(error.status))
                 continue
             measurements.append(measured := _measurement(result))
             found.append((picture.path, result, measured))
-            patches.append((measured, RAW, patch))
+            measured.embeddings[RAW] = embedding
         for place, model in enumerate(self._models):
             outputs = self._reader.outputs(model, [pair[:2] for pair in found])
             for (_, _, measured), face in zip(found, outputs, strict=True):
@@ -123,12 +127,18 @@ class Embedder:
         return measurements
 
     def _raw(self, picture: Picture) -> tuple[Result, np.ndarray]:
-        """With the judge's own crop: in the model's, raw profiles would score far worse."""
-        result, pixels = self._reader(picture.path), images.read(picture.path)
+        """Embedded in the judge's own crop: in the model's, raw profiles would score far worse."""
+        judge, result, pixels = self._judge, self._reader(picture.path), None
         if 0 < (scale := picture.face_pixels / max(result.face.height_pixels, 1)) < 1:
-            pixels = cv2.resize(pixels, None, None, scale, scale, cv2.INTER_AREA)
+            pixels = cv2.resize(images.read(picture.path), None, None, scale, scale, cv2.INTER_AREA)
             result = self._reader(picture.path, pixels)
-        return result, self._judge.cut(pixels, result.points)
+        seen = storage.content_of(picture.path), picture.face_pixels, result.points.tolist()
+        key = "embedding", judge.fingerprint, judge.crop, judge.pixels, *seen
+        if not (stored := self._cache.get(key)):
+            pixels = images.read(picture.path) if pixels is None else pixels
+            embedding = judge.embedding(pixels, result.points).astype("<f4")
+            stored = self._cache.put(key, embedding.tobytes())
+        return result, np.frombuffer(stored, "<f4")
 
 
 def _measurement(result: Result) -> Measurement:

@@ -137,6 +137,7 @@ class Scoring:
                     "trials": int(np.sum(own := main & (people == person))),
                     "accuracy": _rounded(100 * outcome.correct[own].mean()),
                     "auc": _rounded(100 * outcome.outranked[own].mean()),
+                    "cosine": _mean(100 * outcome.similarity[own & self.same]),
                 }
                 for person in np.unique(people[main])
             },

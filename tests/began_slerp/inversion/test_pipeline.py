@@ -1,6 +1,5 @@
 """Fitting and interpolation, with the shipped weights."""
 
-import csv
 import dataclasses
 
 import numpy as np
@@ -29,12 +28,11 @@ def samples(networks):
     return networks.generator(np.random.default_rng(1).uniform(-1, 1, (16, 64)))
 
 
-def test_the_weights_fit_their_budget_and_saw_no_test_person(asset):
+def test_the_weights_fit_their_budget_and_saw_no_test_person(held_out_people):
     people = set(loading.load()[1]["people"])
-    rows = csv.reader(asset("data/test_people.csv").read_text().splitlines())
     assert loading.WEIGHTS.stat().st_size <= 10e6
     assert len(people) > 1000
-    assert not people & {"/".join(row) for row in rows}
+    assert not people & held_out_people
 
 
 def test_samples_are_varied_faces(samples, finder):

@@ -4,14 +4,14 @@ import pytest
 import tensorflow as tf
 
 from face_core.cluster import Cluster
-from face_core.nn import devices
+from face_data.base import precisions
 from face_data.base.errors import UserError
 from fi_gan.settings import PRESETS
 
 
 @pytest.mark.skipif(bool(tf.config.list_physical_devices("GPU")), reason="the GPU is in use here")
 def test_an_unused_gpu_is_explained_and_never_replaced_by_the_cpu(tmp_path, monkeypatch):
-    monkeypatch.setattr(devices, "_DRIVER_FILES", [str(tmp_path / "nvidia*")])
+    monkeypatch.setattr(precisions, "_DRIVER_FILES", [str(tmp_path / "nvidia*")])
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "-1")
     assert Cluster().describe() == "Training on the CPU."
     (tmp_path / "nvidia0").touch()

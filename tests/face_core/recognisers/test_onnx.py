@@ -5,8 +5,8 @@ import tensorflow as tf
 from onnx import helper, numpy_helper
 
 from face_core.recognisers import experts, judges, registry
-from face_core.recognisers.framings import FRAMINGS, PIXEL_RANGES
 from face_data.base.errors import UserError
+from face_data.faces.framings import FRAMINGS, PIXEL_RANGES
 from face_data.heads.labels import GRID
 
 RANDOM = np.random.default_rng(0)

@@ -9,8 +9,8 @@ import tensorflow as tf
 
 from face_core.nn import devices
 from face_core.settings import LoopSettings
-from face_core.training import loop
-from face_core.training.runs import Run
+from face_core.training import loop, runs
+from face_core.training.runs import Origin, Run
 from face_core.training.validation import Validation, diversity
 from face_data.base.errors import Failure, UserError
 
@@ -39,7 +39,7 @@ def train(folder, values, outputs_diversity=0.3, data="a", **changes):
                 value()
             yield tf.constant(1.0 if callable(value) else value, tf.float32)
 
-    with Run.start(folder, "count", settings, [data], []) as run:
+    with Run.start(folder, "count", settings, Origin([data], [])) as run:
         loop.train(run, model, batches, lambda: Validation({}, {}, outputs_diversity, 0.4))
     return float(model.total)
 
@@ -73,7 +73,33 @@ def test_a_signal_saves_the_step_first(tmp_path, number):
 def test_collapse_is_reported(tmp_path, capsys, board_tags, spread, reported):
     train(tmp_path, [1] * 200, spread, checkpoint_every=100)
     assert capsys.readouterr().err.count("collapsed to one face") == reported
-    assert board_tags(tmp_path)["diversity/collapsed"] == {100: reported, 200: reported}
+    assert set(map(float, board_tags(tmp_path)["diversity/collapsed"].values())) == {reported}
+
+
+@pytest.mark.parametrize(
+    ("steps", "checkpoint_every", "validated"),
+    [
+        (500, 1000, range(0, 501, 50)),
+        (25, 20, [0, 3, 6, 9, 12, 15, 18, 20, 21, 24, 25]),
+        (40, 2, range(0, 41, 2)),
+    ],
+)
+def test_a_run_is_validated_before_its_first_step_and_at_least_every_tenth(
+    tmp_path, board_tags, steps, checkpoint_every, validated
+):
+    train(tmp_path, [1] * steps, checkpoint_every=checkpoint_every)
+    assert list(board_tags(tmp_path)["diversity/outputs"]) == list(validated)
+
+
+def test_a_run_records_its_versions_and_says_when_it_resumes_under_another(
+    tmp_path, monkeypatch, capsys
+):
+    for steps, version in enumerate(["1.0", "1.0", "1.1"], 1):
+        assert "resumes under" not in capsys.readouterr().err
+        monkeypatch.setattr(runs, "package_version", lambda version=version: version)
+        train(tmp_path, [1] * steps)
+    assert "under version 1.0 and resumes under 1.1" in capsys.readouterr().err
+    assert runs.FORMAT.read(tmp_path)["package_versions"] == ["1.0", "1.1"]
 
 
 @pytest.mark.parametrize("under_xla", [False, True])
@@ -85,6 +111,7 @@ def test_several_steps_in_a_call_keep_their_order_logs_and_checkpoints(
         return {"loss": batch}
 
     monkeypatch.setattr(Counter, "train_step", train_step)
+    monkeypatch.setattr(loop, "_VALIDATIONS", 1)  # Or a pause at each would keep calls short.
     monkeypatch.setattr(devices, "on_gpu", lambda: under_xla)
     train(tmp_path, range(1, 12), steps_per_call=3, checkpoint_every=7, log_every=4)
     assert sorted(saved(tmp_path).values()) == [2**8 - 7 - 2, 2**12 - 11 - 2]

@@ -22,10 +22,17 @@ def spot(head, x, y=90, channels=3):
     return pictures
 
 
-def head_losses(**changes):
+def head_losses(matte_of_input=1, **changes):
     """Outputs that are right in every way, with the far half hidden, but for the changes."""
     given = Rendered(
-        *(maps(0, 4), np.zeros(3), maps(np.pi / 6, side=1), maps(1, side=1), maps(1), maps(1)),
+        *(
+            maps(0, 4),
+            np.zeros(3),
+            maps(np.pi / 6, side=1),
+            maps(1, side=1),
+            maps(matte_of_input),
+            maps(1),
+        ),
         *(maps(0, 2), maps(1) * (regions.X < 80), maps(1), maps(0, 3, count=2)),
         *(maps(1, count=2), maps(1, count=2), maps(0, count=1)),
     )
@@ -106,3 +113,15 @@ def test_identity_and_perceptual_losses_ignore_the_experts_scale():
     a, b = np.float32([[3, 0], [0, 1]]), np.float32([[0, 5], [0, 7]])
     assert losses.cosine_distances(a, b).numpy() == pytest.approx([1, 0])
     assert float(losses.perceptual([9 * a], [9 * b])) == pytest.approx(3.5 / 0.53)
+
+
+def test_background_is_kept_out_of_paired_heads_and_the_middle_of_every_face():
+    assert value("leak", matte_of_input=0.75) == pytest.approx(
+        0.25 * (2 / 3 + 4 * regions.SOLID.mean()), 1e-4
+    )
+
+
+def test_the_critic_pays_its_cross_entropy_and_for_large_logits():
+    real, fake = (np.log(1 + np.exp(x)) + 2e-3 * x**2 for x in (-3.0, 1.0))
+    loss = losses.critic([np.float32([3])], [np.float32([[1, 1]])])
+    assert float(loss) == pytest.approx(real + fake)

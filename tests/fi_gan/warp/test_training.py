@@ -61,6 +61,13 @@ def test_fine_tuning_takes_its_parents_weights_and_people(run, tints, tmp_path):
     assert all(map(np.array_equal, child.get_weights(), original.get_weights()))
 
 
+def test_fine_tuning_changes_the_weights_and_keeps_the_batch_statistics(run, tints, tmp_path):
+    training.train(dataclasses.replace(SETTINGS, steps=2, init_from=str(run[0])), tints, tmp_path)
+    parent, child = (loading.load(x)[0].head for x in (run[0], tmp_path))
+    assert np.abs(child.conv.kernel - parent.conv.kernel).max() > 1e-3
+    assert np.allclose(child.norm.moving_variance, parent.norm.moving_variance, rtol=1e-5)
+
+
 def test_the_shipped_weights_start_a_run_of_their_own_shape_only(tmp_path):
     settings = dataclasses.replace(PRESETS["warp"], init_from="shipped", expert="none")
     model = FiGan(settings)
