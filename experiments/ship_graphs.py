@@ -55,8 +55,12 @@ def _holds(stored: np.ndarray, scales: np.ndarray | None, tensor: np.ndarray) ->
         return stored.nbytes == tensor.nbytes and np.allclose(
             stored.view("<f4"), tensor.ravel(), 1e-4, 1e-6
         )
-    return (stored.size, len(scales)) == (tensor.size, len(tensor)) and np.allclose(
-        stored.view(np.int8), litert.quantized(tensor)[0].ravel(), 0, 1
+    if (stored.size, len(scales)) != (tensor.size, len(tensor)):
+        return False
+    steps, our_scales = litert.quantized(tensor)
+    # A kernel that was merged with a constant factor has the same steps, but other scales.
+    return np.allclose(stored.view(np.int8), steps.ravel(), 0, 1) and np.allclose(
+        scales, our_scales, 1e-4, 0
     )
 
 
