@@ -24,13 +24,13 @@ _SHAPING_CRITICS = "generator", "discriminator_width"
 
 
 def fitted_to_parent(settings: Settings, workdir: Path) -> Settings:
-    """A parent of format 1 gives too few of the weights for its statistics to be worth keeping."""
-    if not (settings.init_from and settings.keep_statistics):
+    """A parent of format 1 gives too few of the weights to be worth staying near."""
+    if not (settings.init_from and settings.anchored):
         return settings
     if run := _begun(workdir):
-        return replace(settings, keep_statistics=run.settings.keep_statistics)
+        return replace(settings, anchored=run.settings.anchored)
     generator = loading.record_of(_source(settings))["settings"].get("generator")
-    return replace(settings, keep_statistics=generator != FORMAT1_WARP)
+    return replace(settings, anchored=generator != FORMAT1_WARP)
 
 
 def inherit(model: FiGan, workdir: Path) -> dict[str, Any]:

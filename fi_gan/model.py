@@ -37,7 +37,7 @@ class FiGan(Gan):
         with dtype_policy(s.precision):
             self.recipe = (recipe or RECIPES[s.generator])(s, expert)
         self.generator, self.auxiliary = self.recipe.generator, self.recipe.auxiliary
-        if s.init_from and s.keep_statistics:
+        if anchored := s.anchored and bool(s.init_from):
             keep_statistics(self.generator)
         self.image_discriminator = self.recipe.image_discriminator
         self.feature_discriminator = self.recipe.feature_discriminator
@@ -49,6 +49,7 @@ class FiGan(Gan):
             weight_decay=s.weight_decay or None,
             clip_norm=s.clip_norm,
             ema_decay=s.average_decay,
+            ema_warms_up=not anchored,
         )
         self.d_i_optimizer, self.d_f_optimizer = (
             Adam(network, *s.discriminator_adam, beta_2=s.beta_2)

@@ -49,7 +49,7 @@ class Settings(WarpSettings, LoopSettings):
         0.0, "Above 0, export an EMA of G with this decay.", high=0.99999
     )
 
-    keep_statistics: bool = tuning(False, "With --init_from, G keeps its batch statistics.")
+    anchored: bool = tuning(False, "With --init_from: keep G's statistics; no EMA warm-up.")
     beta_2: float = tuning(0.999, "Adam's second decay rate.", high=0.99999)
     weight_decay: float = tuning(0.0, "G's, decoupled as in AdamW.")
     clip_norm: float = tuning(0.0, "Above 0, the largest norm of G's gradient.")

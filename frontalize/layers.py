@@ -19,12 +19,14 @@ _FULL_COLOUR = 12  # A head whose channels differ by fewer levels gets less colo
 _OVERPAINTED = 4, 14  # Levels of fine paint over which the photo's detail fades out.
 _SEAM_LIGHT, _SEAM_WIDTH = 3, 7  # Of Gaussians, in pixels.
 _LEAST_BACKDROP = 50  # Pixels. With fewer, as in a tight crop, those next to the person count too.
+_MIRRORED_BODY = 0.15, 0.35  # Shares of a half, over which all of it comes to be mirrored.
 _REPAINTED = 40  # Levels of paint at which a pixel counts as invented.
 _ALPHA_STEEPNESS, _ALPHA_INSET = 3.5, 0.1  # In logits.
 _ASIDE, _BELOW = np.abs(GRID[..., 0] - HEAD_EYES[0]), GRID[..., 1] - HEAD_EYES[1]
 _FEATURES = np.clip(4 - 4 * np.hypot(_ASIDE / 30, (_BELOW - 24) / 36), 0, 1).astype(np.float32)
 # The matte often misses the gap under a turned chin, so there the background's colour counts too.
 _THROAT = np.clip(4 - 4 * np.hypot(_ASIDE / 26, (_BELOW - 72) / 22), 0, 1).astype(np.float32)
+_BODY = np.clip((_BELOW - 56) / 12, 0, 1)  # From the chin down.
 _CHEEKS = (np.abs(_ASIDE - 18) < 8) & (np.abs(_BELOW - 16) < 8)
 # Beyond the ears and the neck.
 _BESIDE = np.interp(_BELOW, [-20, 0, 25, 40, 55, 70], [56, 62, 60, 50, 46, 52], 99, 99) < _ASIDE
@@ -59,13 +61,16 @@ class Layers:
 
         # What lies outside the photo is taken from the other side, if that lies inside.
         present = _moved(within, flow)
-        swapped = np.minimum(2 * blurred((1 - present) * present[:, ::-1], 2), 1) * present[:, ::-1]
+        swapped = np.minimum(2 * blurred((1 - present) * present[:, ::-1], 2), 1)
+        swapped = np.maximum(swapped, _far_collar(mirrored)) * present[:, ::-1]
         own, mirrored = own - swapped * own, mirrored + swapped * own
         alpha, paint = _mixed(alpha, 1 - swapped, swapped), _mixed(paint, 1 - swapped, swapped)
 
         moved = _moved(given, flow, cv2.INTER_CUBIC)
         rgb = _MID_GREY + paint + _mixed(moved, own, mirrored)
-        rgb += _seam_light(moved, own * present, mirrored, alpha)
+        rgb += _seam_light(moved, own * present * (1 - _BODY), mirrored, alpha) * (
+            1 - _BODY[..., None]
+        )
         logits = _ALPHA_STEEPNESS * (_logit(alpha) - _ALPHA_INSET)
         # Colours are filled in near the outline, and where the flow found background or nothing.
         hole = np.minimum(2 * blurred(cv2.dilate(_above(matte, 0.18), _disc(4)), 1.5), 1)
@@ -133,6 +138,16 @@ def _detail_weights(
     total = (own + mirrored) * (1 - _ramp(fine, *_OVERPAINTED))
     lead = own**2 / (own**2 + mirrored**2 + 1e-6)
     return total * lead, total * (1 - lead)
+
+
+def _far_collar(mirrored: np.ndarray) -> np.ndarray:
+    """Where the far shoulder is mirrored, 1 on all of that half of the body.
+
+    The body turns less than the head, so clothes match across a seam only in the very middle.
+    """
+    left, right = (x.sum() / (_BODY.sum() / 2) for x in np.hsplit(mirrored * _BODY, 2))
+    across = (GRID[..., 0] - HEAD_EYES[0]) * np.sign(right - left)
+    return _BODY * _ramp(across, -1, 2) * _ramp(np.abs(right - left), *_MIRRORED_BODY)
 
 
 def _seam_light(

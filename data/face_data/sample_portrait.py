@@ -46,12 +46,13 @@ def head() -> Head:
 
 @functools.cache
 def turned(yaw_degrees: float, side: int = 3 * HEAD_SIDE) -> np.ndarray:
-    """Its head before a plain wall, turned to the picture's right on its own depth map."""
-    labelled, zoom = head(), side / HEAD_SIDE
-    depth = labelled.geometry.depth[None]
+    """Its head before a plain wall, turned on its own depth map: to the right if positive."""
+    labelled, zoom, way = head(), side / HEAD_SIDE, -1 if yaw_degrees < 0 else 1
+    depth = labelled.geometry.depth[None, :, ::way]
     depth = np.where(depth > 0, _NOSE_GAIN * depth, _DEEPEST * np.tanh(1.2 * depth / _DEEPEST))
-    view = synthetic_turn.view(tf.constant([float(yaw_degrees)]), depth, None, synthetic_turn.HEAD)
-    sources = cv2.resize(view.sources[0].numpy(), (side, side))
+    view = synthetic_turn.view(tf.abs([float(yaw_degrees)]), depth, None, synthetic_turn.HEAD)
+    sources = cv2.resize(view.sources[0].numpy()[:, ::way], (side, side))
+    sources[..., 0] = sources[..., 0] if way > 0 else HEAD_SIDE - 1 - sources[..., 0]
     straightening = cv2.resize(labelled.geometry.straightening, (HEAD_SIDE, HEAD_SIDE))
     places = _read(GRID + straightening, sources[..., :2])
     matte = cv2.morphologyEx(labelled.pixels[..., 3], cv2.MORPH_OPEN, np.ones((7, 7)))

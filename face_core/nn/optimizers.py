@@ -24,11 +24,13 @@ class Adam(keras.optimizers.Adam):
         *,
         clip_norm: float = 0,
         ema_decay: float = 0,
+        ema_warms_up: bool = True,
         **options: Any,
     ) -> None:
         options |= {"use_ema": ema_decay > 0, "ema_momentum": ema_decay}
         rate = rate if callable(rate) else float(rate)
         super().__init__(rate, beta_1, epsilon=1e-8, name=f"{network.name}_adam", **options)
+        self.ema_warms_up = ema_warms_up
         self.clip_norm, self.network_weights = clip_norm, tuple(network.weights)
         # At once, since unbuilt it would restore nothing. Keras averages all that it is built on.
         self.build(network.weights if self.use_ema else network.trainable_weights)
@@ -36,7 +38,9 @@ class Adam(keras.optimizers.Adam):
 
     @property
     def ema_momentum(self) -> tf.Tensor:
-        """Lower at first, or a short run's EMA would be mostly its first weights."""
+        """Lower while it warms up, or a short run's EMA would be mostly its first weights."""
+        if not self.ema_warms_up:
+            return tf.constant(self.ema_decay)
         step = tf.cast(self.iterations + 1, tf.float32)
         return tf.minimum(self.ema_decay, (1 + step) / (10 + step))
 

@@ -43,7 +43,7 @@ PRESET: dict[str, Any] = {
     "steps": 20_000,
     "batch_size": 64,
     "average_decay": 0.998,
-    "keep_statistics": True,
+    "anchored": True,
     "learning_rate": 1.5e-3,
     "beta_1": 0.85,
     "beta_2": 0.99,

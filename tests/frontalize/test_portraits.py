@@ -94,6 +94,13 @@ def test_the_mask_says_which_side_was_mirrored(frontalizer, step):
     assert (mask == Source.INVENTED).any()
 
 
+@pytest.mark.parametrize("yaw_degrees", [40, -40])
+def test_the_collar_has_no_seam_beside_the_middle(frontalizer, yaw_degrees):
+    collar = frontalizer(sample_portrait.turned(yaw_degrees)).portrait(160, "black")[142:, 40:120]
+    assert collar.max() > 180 > 60 > collar.min()  # A white shirt in a dark jacket.
+    assert gap(collar, collar[:, ::-1]) < 3
+
+
 def test_the_points_and_the_transform_lead_to_the_aligned_face(result):
     with_margin = result.transform + np.array([0, 0, 16])
     assert (

@@ -61,7 +61,7 @@ def test_it_starts_a_new_run_and_resuming_names_that_command(run, tints, tmp_pat
         training.train(settings, tints, run)
     settings = dataclasses.replace(settings, init_from=str(run))
     model = FiGan(fine_tuning.fitted_to_parent(settings, tmp_path))
-    assert (settings.keep_statistics, model.generator.head.keeps_statistics) == (True, False)
+    assert (settings.anchored, model.generator.head.keeps_statistics) == (True, False)
     assert fine_tuning.inherit(model, tmp_path)["people"] == ["folder/old"]
     old, new = weights(FaceWarpGenerator(0.1)), weight_files.by_path(model.generator)
     kernel = "warp/level{}/fuse/entry/conv/kernel"

@@ -61,11 +61,17 @@ def test_fine_tuning_takes_its_parents_weights_and_people(run, tints, tmp_path):
     assert all(map(np.array_equal, child.get_weights(), original.get_weights()))
 
 
-def test_fine_tuning_changes_the_weights_and_keeps_the_batch_statistics(run, tints, tmp_path):
+def test_fine_tuning_keeps_the_batch_statistics_and_its_average_stays_near(run, tints, tmp_path):
     training.train(dataclasses.replace(SETTINGS, steps=2, init_from=str(run[0])), tints, tmp_path)
-    parent, child = (loading.load(x)[0].head for x in (run[0], tmp_path))
-    assert np.abs(child.conv.kernel - parent.conv.kernel).max() > 1e-3
-    assert np.allclose(child.norm.moving_variance, parent.norm.moving_variance, rtol=1e-5)
+    parent = loading.load(run[0])[0].head
+    with np.load(tmp_path / "checkpoints/step-00000002.npz") as child:
+        assert np.array_equal(child["warp/head/norm/moving_mean"], parent.norm.moving_mean)
+        moved, averaged = (
+            np.abs(child[f"{x}warp/head/conv/kernel"] - parent.conv.kernel.numpy()).mean()
+            for x in ("", "average/")
+        )
+    assert moved > 1e-3
+    assert 0.002 < averaged / moved < 0.01  # Two steps at a decay of 0.998.
 
 
 def test_the_shipped_weights_start_a_run_of_their_own_shape_only(tmp_path):
