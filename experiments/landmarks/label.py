@@ -1,7 +1,7 @@
 """Label faces with five points and a yaw, for `train.py`. The points are model-labelled.
 
 python experiments/landmarks/label.py --london=DIR --pointing04=DIR --cfp=DIR --lfw=DIR \\
-    --exclude=test_people.csv --yunet=yunet_n.onnx --output=labels.npz
+    --exclude=experiments/test_people.csv --yunet=yunet_n.onnx --output=labels.npz
 """
 
 from __future__ import annotations

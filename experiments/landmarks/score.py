@@ -1,7 +1,7 @@
 """The mean errors of yaw and pitch, in degrees, on the listed people of Pointing'04.
 
-python experiments/landmarks/score.py --source=pointing04 --people=test_people.csv \\
-    [--pose=six_point --face_landmarker=face_landmarker.task]
+python experiments/landmarks/score.py --source=pointing04 \\
+    --people=experiments/test_people.csv [--pose=six_point --face_landmarker=face_landmarker.task]
 """
 
 from __future__ import annotations
