@@ -32,7 +32,7 @@ from fi_gan.settings import PRESETS
 crops = np.load("crops.npy")
 rows = [Row("a/1", "front", "1", 0), Row("a/1", "side", "1", 50)]
 rows += [Row("b/1", "", "", 0), Row("b/1", "", "", 50), Row("b/2", "", "", 0)]
-corpus = SimpleNamespace(rows=rows, crops=lambda indices: crops[indices])
+corpus = SimpleNamespace(rows=rows, crop="aligned", crops=lambda indices: crops[indices])
 tiny = {"width": 0.02, "batch_size": 6, "precision": "float32", "validation_share": 0}
 settings = dataclasses.replace(PRESETS[sys.argv[1]], **tiny)
 (batch,) = training.batches(settings, corpus, training.samplers(settings, corpus)[0])(range(1))

@@ -22,6 +22,7 @@ ROWS = [
 # Each crop is filled with its own index.
 CORPUS = SimpleNamespace(
     rows=ROWS,
+    crop="aligned",
     crops=lambda i: np.zeros((1, 160, 160, 3), np.uint8) + np.uint8(i)[:, None, None, None],
 )
 

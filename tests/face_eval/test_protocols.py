@@ -78,16 +78,16 @@ def test_cfp_pairs_index_their_own_lists(tmp_path):
         (["folder/a a"], True, {1, 2, 3}),
     ],
 )
-def test_people_that_a_model_trained_on_are_not_scored(lfw, people, strangers, folds):
+def test_people_that_a_model_trained_on_are_not_scored(lfw, finder, people, strangers, folds):
     model = TrainedModel("", None, {"people": people})
-    part, seen = selection.Selection(lfw(), None, strangers).unseen([model])
+    part, seen = selection.Selection(lfw(), None, strangers, finder).unseen([model])
     assert ({trial.fold for trial in part.trials}, seen) == (folds, 3 - len(folds))
 
 
-def test_a_model_that_saw_nearly_everyone_is_refused(lfw):
+def test_a_model_that_saw_nearly_everyone_is_refused(finder, lfw):
     model = TrainedModel("", None, {"people": ["lfw/B", "lfw/C"]})
     with pytest.raises(UserError, match=r"needs two folds.*trained on 2"):
-        selection.Selection(lfw(), None, False).unseen([model])
+        selection.Selection(lfw(), None, False, finder).unseen([model])
 
 
 def test_real_multipie_names_make_both_settings(asset, tmp_path):

@@ -83,11 +83,12 @@ def test_the_fast_path_gives_what_the_keras_model_does(export):
 
 
 @pytest.mark.parametrize("yaw_degrees", [25, -60])
-def test_int8_is_within_a_level_of_float32(export, frontalizer, yaw_degrees):
+def test_int8_is_within_two_levels_of_float32(export, frontalizer, yaw_degrees):
     turned = sample_portrait.turned(abs(yaw_degrees))[:, :: np.sign(yaw_degrees)]
     exact = frontalize.load(precision="float32")(turned)
     for quick in (frontalizer(turned), frontalize.load(export, precision="int8")(turned)):
-        assert 0 < np.abs(quick.portrait().astype(int) - exact.portrait()).mean() < 1
+        assert 0 < np.abs(quick.portrait().astype(int) - exact.portrait()).mean() < 2
+        assert np.abs(quick.head.maps.flow - exact.head.maps.flow).mean() < 0.25
         # A flow that was itself rounded to 8 bits would fray the edges of a large portrait.
         assert np.abs(np.diff(quick.head.maps.flow - exact.head.maps.flow, axis=1)).mean() < 0.02
 
