@@ -63,7 +63,10 @@ class Layers:
         present = _moved(within, flow)
         swapped = np.minimum(2 * blurred((1 - present) * present[:, ::-1], 2), 1)
         swapped = np.maximum(swapped, _far_collar(mirrored)) * present[:, ::-1]
-        own, mirrored = own - swapped * own, mirrored + swapped * own
+        own, mirrored = (
+            own - swapped * own,
+            mirrored + swapped * ((own + mirrored)[:, ::-1] - mirrored),
+        )
         alpha, paint = _mixed(alpha, 1 - swapped, swapped), _mixed(paint, 1 - swapped, swapped)
 
         moved = _moved(given, flow, cv2.INTER_CUBIC)
