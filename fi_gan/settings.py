@@ -1,4 +1,4 @@
-"""FI-GAN's settings and presets. docs/fi-gan.md says which values the paper leaves open."""
+"""FI-GAN's settings and presets. docs/reproduction.md says what the paper leaves open."""
 
 from __future__ import annotations
 
