@@ -27,6 +27,7 @@ _FEATURES = np.clip(4 - 4 * np.hypot(_ASIDE / 30, (_BELOW - 24) / 36), 0, 1).ast
 # The matte often misses the gap under a turned chin, so there the background's colour counts too.
 _THROAT = np.clip(4 - 4 * np.hypot(_ASIDE / 26, (_BELOW - 72) / 22), 0, 1).astype(np.float32)
 _BODY = np.clip((_BELOW - 56) / 12, 0, 1)  # From the chin down.
+_ABOVE_BODY = 1 - _BODY[..., None]
 _CHEEKS = (np.abs(_ASIDE - 18) < 8) & (np.abs(_BELOW - 16) < 8)
 # Beyond the ears and the neck.
 _BESIDE = np.interp(_BELOW, [-20, 0, 25, 40, 55, 70], [56, 62, 60, 50, 46, 52], 99, 99) < _ASIDE
@@ -63,17 +64,13 @@ class Layers:
         present = _moved(within, flow)
         swapped = np.minimum(2 * blurred((1 - present) * present[:, ::-1], 2), 1)
         swapped = np.maximum(swapped, _far_collar(mirrored)) * present[:, ::-1]
-        own, mirrored = (
-            own - swapped * own,
-            mirrored + swapped * ((own + mirrored)[:, ::-1] - mirrored),
-        )
+        taken = (own + mirrored)[:, ::-1]
+        own, mirrored = own - swapped * own, mirrored + swapped * (taken - mirrored)
         alpha, paint = _mixed(alpha, 1 - swapped, swapped), _mixed(paint, 1 - swapped, swapped)
 
         moved = _moved(given, flow, cv2.INTER_CUBIC)
         rgb = _MID_GREY + paint + _mixed(moved, own, mirrored)
-        rgb += _seam_light(moved, own * present * (1 - _BODY), mirrored, alpha) * (
-            1 - _BODY[..., None]
-        )
+        rgb += _ABOVE_BODY * _seam_light(moved, own * present * (1 - _BODY), mirrored, alpha)
         logits = _ALPHA_STEEPNESS * (_logit(alpha) - _ALPHA_INSET)
         # Colours are filled in near the outline, and where the flow found background or nothing.
         hole = np.minimum(2 * blurred(cv2.dilate(_above(matte, 0.18), _disc(4)), 1.5), 1)

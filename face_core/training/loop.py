@@ -60,10 +60,8 @@ def train(
         result = _report(log, 0, validate()) if chief and not first else None
         step, stream, pending, seconds = first, iter(batches(range(first, last))), list[Logs](), 0.0
         while step < last:
-            count, since = (
-                min(per_call, last - step, *(x - step % x for x in pauses)),
-                time.perf_counter(),
-            )
+            count = min(per_call, last - step, *(x - step % x for x in pauses))
+            since = time.perf_counter()
             # The logs are read later: waiting for each would stall a GPU.
             pending += take_steps([next(stream) for _ in range(count)])
             seconds += time.perf_counter() - since
