@@ -26,7 +26,7 @@ class Settings(WarpSettings, LoopSettings):
         "cosine", "G_fm's gate.", choices=("cosine", "dream", "dream_released", "shut")
     )
     learning_rate: float = setting(8e-4, "Adam's rate, for all three networks.")
-    beta_1: float = setting(0.9, "Adam's first decay rate.", high=0.999)
+    beta_1: float = tuning(0.9, "Adam's first decay rate.", high=0.999)
     expert: str = setting("dlib", "L_ip's experts, with commas between: dlib, none, or files.")
     expert_pixels: str = setting(
         AUTO, "The range that an expert's file takes.", choices=(AUTO, *PIXEL_RANGES), listed=False

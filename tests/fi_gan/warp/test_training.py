@@ -62,16 +62,18 @@ def test_fine_tuning_takes_its_parents_weights_and_people(run, tints, tmp_path):
 
 
 def test_fine_tuning_keeps_the_batch_statistics_and_its_average_stays_near(run, tints, tmp_path):
-    training.train(dataclasses.replace(SETTINGS, steps=2, init_from=str(run[0])), tints, tmp_path)
-    parent = loading.load(run[0])[0].head
-    with np.load(tmp_path / "checkpoints/step-00000002.npz") as child:
-        assert np.array_equal(child["warp/head/norm/moving_mean"], parent.norm.moving_mean)
-        moved, averaged = (
-            np.abs(child[f"{x}warp/head/conv/kernel"] - parent.conv.kernel.numpy()).mean()
-            for x in ("", "average/")
-        )
-    assert moved > 1e-3
-    assert 0.002 < averaged / moved < 0.01  # Two steps at a decay of 0.998.
+    changes = {"steps": 2, "checkpoint_every": 1, "init_from": str(run[0])}
+    training.train(dataclasses.replace(SETTINGS, **changes), tints, tmp_path)
+    # Keras starts its average at the weights after the first step.
+    first, second = (np.load(tmp_path / f"checkpoints/step-0000000{n}.npz") for n in (1, 2))
+    statistics = loading.load(run[0])[0].head.norm.moving_mean
+    assert np.array_equal(second["warp/head/norm/moving_mean"], statistics)
+    moved, averaged = (
+        np.abs(second[name] - first[name]).mean()
+        for name in ("warp/head/conv/kernel", "average/warp/head/conv/kernel")
+    )
+    assert moved > 1e-4
+    assert averaged / moved == pytest.approx(1 - SETTINGS.average_decay, rel=0.05)
 
 
 def test_the_shipped_weights_start_a_run_of_their_own_shape_only(tmp_path):
@@ -129,6 +131,8 @@ def test_the_rate_rises_and_then_falls_to_zero():
 def test_a_fine_tune_is_not_validated_on_its_parents_people(run, tints, tmp_path, capsys):
     """They have other names here, and are known by their pictures."""
     rows = [dataclasses.replace(row, person=f"folder/{i}") for i, row in enumerate(tints.rows)]
-    renamed = SimpleNamespace(rows=rows, crops=tints.crops, heads=tints.heads, fingerprints=[])
+    renamed = SimpleNamespace(
+        rows=rows, crop="aligned", crops=tints.crops, heads=tints.heads, fingerprints=[]
+    )
     training.train(dataclasses.replace(SETTINGS, steps=0, init_from=str(run[0])), renamed, tmp_path)
     assert "The parent has seen every validation person" in capsys.readouterr().err
