@@ -47,5 +47,5 @@ class View:
         large = cv2.resize(maps, (self.side, self.side), interpolation=how)
         if not self.raised:
             return large
-        # These two steps take a fifth of the time of one `warpAffine`.
+        # These two steps are faster than one cubic `warpAffine`.
         return cv2.filter2D(large, -1, _HALFWAY[how], None, (0, 1), 0, cv2.BORDER_REPLICATE)
