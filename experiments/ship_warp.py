@@ -7,8 +7,6 @@ Then run ship_graphs.py.
 
 from __future__ import annotations
 
-import json
-
 from absl import flags
 
 from face_data.base import cli, quiet_import, weight_files
@@ -23,9 +21,7 @@ def main(_: list[str]) -> None:
     from fi_gan import loading
 
     generator, provenance = loading.load(cli.path(FLAGS.workdir))
-    output = cli.path(FLAGS.output)
-    weight_files.save(output, weight_files.by_path(generator), half=True)
-    output.with_suffix(".json").write_text(json.dumps(provenance) + "\n")
+    weight_files.ship(cli.path(FLAGS.output), weight_files.by_path(generator), provenance)
 
 
 if __name__ == "__main__":

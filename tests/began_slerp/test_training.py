@@ -1,5 +1,6 @@
 import dataclasses
 import hashlib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from began_slerp import loading, training
 from began_slerp.inversion.pipeline import Pipeline
 from began_slerp.settings import PRESETS, Fit
 from face_core import exports
+from face_data.base import weight_files
 from face_data.base.errors import UserError
 from face_data.faces import alignment
 from fi_gan import loading as fi_gan
@@ -57,6 +59,17 @@ def test_plain_tensorflow_runs_the_whole_pipeline(
     assert np.abs(live[0] - live[1]).max() > 5
     assert np.abs(one - live[:1]).max() <= 1
     assert np.abs(three - live).max() <= 1
+
+
+def test_a_run_can_take_the_shipped_files_place(workdir, tmp_path, python, monkeypatch):
+    script = Path(__file__).parents[2] / "experiments/ship_began.py"
+    python(script, f"--workdir={workdir}", f"--output={tmp_path / 'began.npz'}")
+    monkeypatch.setattr(loading, "WEIGHTS", tmp_path / "began.npz")
+    (shipped, record), (trained, provenance) = loading.load(), loading.load(workdir)
+    assert record == provenance
+    for path, variable in weight_files.by_path(*trained).items():
+        stored = weight_files.by_path(*shipped)[path].numpy()
+        np.testing.assert_allclose(stored, variable.numpy(), rtol=1e-3, atol=1e-7)
 
 
 def test_the_other_methods_run_and_the_wrong_crop_are_refused(workdir, tints, tmp_path):

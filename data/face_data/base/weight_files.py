@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,12 @@ def save(path: Path, variables: Mapping[str, Any], *, half: bool = False) -> Non
         arrays = {name: a.astype(np.float16) if a.ndim > 1 else a for name, a in arrays.items()}
     with replacing(path) as file:
         np.savez(file, allow_pickle=False, **arrays)
+
+
+def ship(path: Path, variables: Mapping[str, Any], record: Mapping[str, Any]) -> None:
+    """Write a file as the package holds it: in float16, with how it was trained beside it."""
+    save(path, variables, half=True)
+    path.with_suffix(".json").write_text(json.dumps(record) + "\n")
 
 
 def load(path: Path, variables: Mapping[str, Any]) -> None:
