@@ -66,7 +66,7 @@ def study(base: Settings, corpus: Corpus, workdir: Path, options: Options, repea
             results[title].append(_scored(evaluator, model, folder / options.protocol))
             shown += [dataclasses.replace(model, name=title)] if seed == base.seed else []
 
-    figure = FaceGrids(evaluator.whole, shown, options, 0).draw(8)
+    figure = FaceGrids(evaluator.whole, shown, options, 0, evaluator.finder).draw(8)
     output = OutputFolder(workdir / options.protocol, [])
     output.write(output.claim(Path("figure8")), figure)
     page = table8.page(results, VARIANTS[FULL], base)

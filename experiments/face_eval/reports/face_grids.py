@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from face_data.base.errors import PictureError, UserError
+from face_data.faces import FaceFinder
 from face_data.faces.pose import Pose
 from face_eval.cache import Cache, CachingFinder
 from face_eval.options import Options
@@ -32,10 +33,15 @@ class Input(NamedTuple):
 
 class FaceGrids:
     def __init__(
-        self, whole: Protocol, models: Sequence[TrainedModel], options: Options, seed: int
+        self,
+        whole: Protocol,
+        models: Sequence[TrainedModel],
+        options: Options,
+        seed: int,
+        finder: FaceFinder | None = None,
     ) -> None:
         """People come in an order that the seed decides, whatever the models make of them."""
-        finder = CachingFinder(Cache(options.cache))
+        finder = finder or CachingFinder(Cache(options.cache))
         selection = Selection(whole, options.people, options.strangers, finder)
         self._protocol, _ = selection.unseen(models)
         self._reader = Reader(self._protocol, options.pose or Pose(), finder)
