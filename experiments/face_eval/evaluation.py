@@ -25,7 +25,7 @@ from face_eval.protocols.selection import Selection
 from face_eval.protocols.trials import Protocol
 from face_eval.reports.report import Example, Report, require_room
 from face_eval.scoring import advice, conditions, metrics
-from face_eval.scoring.embedding import RAW, Embedder, Picture, Reader
+from face_eval.scoring.embedding import Embedder, Picture, Reader
 from face_eval.scoring.scores import Scoring
 from face_eval.trained_models import TrainedModel
 
@@ -150,14 +150,8 @@ class Evaluator:
                 firsts.setdefault(protocol.labels[protocol.trials[index].probe].person, index)
             for person, index in list(firsts.items())[:_EXAMPLES]:
                 trial = protocol.trials[index]
-                pictures = [
-                    Picture(trial.probe, self.options.face_pixels),
-                    Picture(trial.reference),
-                ]
-                probe, reference = embedder(pictures)
-                faces = np.hstack(
-                    [*probe.faces.values(), reference.faces.get(RAW, 0 * probe.faces[RAW])]
-                )
+                (probe,) = embedder([Picture(trial.probe, self.options.face_pixels)])
+                faces = np.hstack([*probe.faces.values(), embedder.aligned(trial.reference)])
                 names = images.printable(person), self._name(trial.probe)
                 examples[name].append(Example(*names, float(outcome.margin[index]), faces))
         return examples

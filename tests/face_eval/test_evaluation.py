@@ -189,3 +189,20 @@ def test_the_cache_goes_by_content_and_replaces_no_other_file(photo, landscape, 
     with pytest.raises(UserError, match="cannot be the cache"):
         Cache(path)
     assert path.read_bytes() == before
+
+
+def test_an_examples_reference_is_shown_raw_and_spared_the_model(multipie, colour_judge):
+    counts = []
+
+    def white(faces, _):
+        counts.append(len(faces))
+        return np.full_like(faces, 255)
+
+    options = Options("multipie_setting2", multipie, str(colour_judge), judge_pixels="-1..1")
+    report = Evaluator(options)(TrainedModel("white", white, {}))
+    examples = [*report.examples["best"], *report.examples["worst"]]
+    assert examples
+    assert sum(counts) == report.results["pictures"] + len(examples)
+    _, output, reference = np.hsplit(examples[0].faces, 3)
+    assert output.min() == 255
+    assert reference.std() > 10

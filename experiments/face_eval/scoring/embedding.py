@@ -19,6 +19,7 @@ from face_core.recognisers.judges import Judge
 from face_data.base import parallel, storage
 from face_data.base.errors import PictureError
 from face_data.faces import FaceFinder
+from face_data.faces.alignment import FACE_SIDE
 from face_data.faces.pose import LABELS, Pose
 from face_data.media import images
 from face_eval.cache import Cache
@@ -89,6 +90,13 @@ class Embedder:
         """The faces would fill the memory on a large data set."""
         progress = tqdm(self(pictures), "Scoring", len(pictures), unit=" pictures", disable=None)
         return {y: replace(x, faces={}) for x, y in zip(progress, pictures, strict=True)}
+
+    def aligned(self, path: Path) -> np.ndarray:
+        """A picture's face before any model, or black if it has none."""
+        try:
+            return self._reader(path).aligned
+        except PictureError:
+            return np.zeros((FACE_SIDE, FACE_SIDE, 3), np.uint8)
 
     def __call__(self, pictures: Sequence[Picture]) -> Iterator[Measurement]:
         batches = (pictures[i : i + _BATCH] for i in range(0, len(pictures), _BATCH))
