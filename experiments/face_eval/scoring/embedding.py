@@ -84,7 +84,7 @@ class Embedder:
         self._cache = cache
         self._reader, self._judge, self._models = reader, judge, models
         self._truths = reader.protocol.true_frontals()
-        self._truth = functools.lru_cache(512)(lambda path: reader(path).aligned)
+        self._aligned = functools.lru_cache(512)(lambda path: reader(path).aligned)
 
     def without_faces(self, pictures: Sequence[Picture]) -> dict[Picture, Measurement]:
         """The faces would fill the memory on a large data set."""
@@ -94,7 +94,7 @@ class Embedder:
     def aligned(self, path: Path) -> np.ndarray:
         """A picture's face before any model, or black if it has none."""
         try:
-            return self._reader(path).aligned
+            return self._aligned(path)
         except PictureError:
             return np.zeros((FACE_SIDE, FACE_SIDE, 3), np.uint8)
 
@@ -129,7 +129,7 @@ class Embedder:
                 measured.embeddings[place] = embedding
         for path, _, measured in found:
             with contextlib.suppress(KeyError, PictureError):  # It has no true frontal face.
-                truth = self._truth(self._truths[path])
+                truth = self._aligned(self._truths[path])
                 scores = _fidelity(np.stack([*measured.faces.values()]), truth).numpy().tolist()
                 measured.fidelity = dict(zip(measured.faces, scores, strict=True))
         return measurements
