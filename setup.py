@@ -9,7 +9,7 @@ setup(
     long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
     license="Apache-2.0",
-    python_requires=">=3.11",
+    python_requires=">=3.14",
     packages=[
         *find_packages(include=["face_core*", "fi_gan*", "began_slerp*", "frontalize*"]),
         *find_packages("data"),
@@ -21,33 +21,33 @@ setup(
     include_package_data=False,
     # .ci/run installs each lower bound exactly, so each must be a version that exists.
     install_requires=[
-        "absl-py>=2.1",
-        "ai-edge-litert>=2.1",
-        "array-record>=0.8.1; platform_system != 'Windows'",
-        "av>=19.2",  # Earlier ones refuse a video whose title is not UTF-8.
-        "filelock>=3.15.4",
-        "importlib-resources>=6.4",  # tensorflow-datasets imports it without asking for it.
-        "jinja2>=3.1",
-        "joblib>=1.4.2",
+        "absl-py>=2.5.1",
+        "ai-edge-litert>=2.5.1",
+        "array-record>=0.10; platform_system != 'Windows'",
+        "av>=19.2",
+        "filelock>=4.7",
+        "importlib-resources>=7.1",  # tensorflow-datasets imports it without asking for it.
+        "jinja2>=3.1.6",
+        "joblib>=1.6",
         "keras>=3.16,<4",
-        "lz4>=4.3.3",
-        "matplotlib>=3.9",
+        "lz4>=4.4.5",
+        "matplotlib>=3.11.2",
         "mtcnn==1.0.0",  # Its networks and weight files are used directly.
-        "numpy>=2.2,<2.6",  # TensorFlow 2.22 cannot be imported with NumPy 2.6.
-        "opencv-python-headless>=4.11.0.86",
-        "pi-heif>=1.1",
-        "pillow>=11.3",
-        "scikit-learn>=1.5",
-        "scipy>=1.14.1",
+        "numpy>=2.5.5,<2.6",  # TensorFlow 2.22 cannot be imported with NumPy 2.6.
+        "opencv-python-headless>=5.1.0.95",
+        "pi-heif>=1.4",
+        "pillow>=13.1",
+        "scikit-learn>=1.10",
+        "scipy>=1.18.1",
         "tensorboard>=2.22",
-        "tensorflow>=2.22,<3",
+        "tensorflow>=2.22.1,<3",
         "tensorflow-datasets>=4.9.10,<5",
-        "tqdm>=4.66",
+        "tqdm>=4.70.2",
     ],
     extras_require={
-        "train": ["face_recognition_models==0.3.0", "onnx>=1.17"],
-        "mediapipe": ["mediapipe>=0.10.31"],
-        "torch": ["torch==2.13.0"],  # Only for the test that proves our Light CNN against it.
+        "train": ["face_recognition_models==0.3.0", "onnx>=1.24"],
+        "mediapipe": ["mediapipe>=1.5"],
+        "torch": ["torch>=2.16"],  # Only for the test that proves our Light CNN against it.
         "cuda": ["tensorflow[and-cuda]"],
         "dev": [
             "face-frontalization[train]",
@@ -59,7 +59,7 @@ setup(
             "pytest",
             "pytest-xdist",
             "ruff",
-            "setuptools>=77",
+            "setuptools>=84.2.1",
             "types-tqdm",
         ],
     },

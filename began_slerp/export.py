@@ -4,8 +4,6 @@ python -m began_slerp.export --workdir=runs/b --output_dir=exports/b
 python -m began_slerp.export --shipped --output_dir=exports/began
 """
 
-from __future__ import annotations
-
 from began_slerp.settings import FITS
 from face_core.flags import ExporterFlags, SettingFlags
 from face_data.base import cli

@@ -5,8 +5,6 @@ face and of its mirror image meet in the middle, and the way between them tends 
 there. `centred` puts the eyes' midpoint back in the middle column, as `celeba` does.
 """
 
-from __future__ import annotations
-
 import numpy as np
 import tensorflow as tf
 

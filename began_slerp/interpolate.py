@@ -4,8 +4,6 @@ python -m began_slerp.interpolate PHOTO_OR_FOLDER... --output_dir=out
 python -m began_slerp.interpolate --demo --output_dir=out
 """
 
-from __future__ import annotations
-
 from absl import flags
 
 from began_slerp.settings import FITS

@@ -1,7 +1,5 @@
 """Trained networks: a run's newest, or those that come with the package (docs/model-cards.md)."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 from typing import Any

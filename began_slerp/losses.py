@@ -1,7 +1,5 @@
 """BEGAN's losses and its controller."""
 
-from __future__ import annotations
-
 import tensorflow as tf
 
 

@@ -1,7 +1,5 @@
 """BEGAN as one Keras model: G, D, their optimizers, k_t, and the step that trains them."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import keras

@@ -1,7 +1,5 @@
 """BEGAN's networks. Pictures are (n, 64, 64, 3) in about [-1, 1]; latents are (n, N_z)."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """BEGAN's settings and presets. docs/began.md says which values the paper leaves open."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 from face_core.settings import Checked, LoopSettings, setting

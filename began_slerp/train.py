@@ -4,8 +4,6 @@ python -m began_slerp.train --data=prepared/lfw,prepared/cfp --workdir=runs/b
 python -m began_slerp.train --preset=smoke --workdir=runs/smoke
 """
 
-from __future__ import annotations
-
 from began_slerp.settings import PRESETS
 from face_core.flags import ClusterFlags, TrainerFlags
 from face_data.base import cli

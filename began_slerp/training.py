@@ -1,7 +1,5 @@
 """Train BEGAN."""
 
-from __future__ import annotations
-
 import functools
 import sys
 from pathlib import Path

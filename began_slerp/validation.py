@@ -1,7 +1,5 @@
 """Fixed samples and reconstructions, and the signs that BEGAN's balance has failed."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from began_slerp import framing

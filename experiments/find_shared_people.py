@@ -3,8 +3,6 @@
 python experiments/find_shared_people.py --cfp=DIR --lfw=DIR --judge=FILE
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from pathlib import Path
 

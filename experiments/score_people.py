@@ -3,8 +3,6 @@
 python experiments/score_people.py --london=DIR --people=LIST --judge=FILE
 """
 
-from __future__ import annotations
-
 import itertools
 import tempfile
 import time

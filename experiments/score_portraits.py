@@ -4,8 +4,6 @@ python experiments/score_portraits.py --judge=FILE --yunet=FILE --people=LIST \\
     --london=DIR --lfw=DIR --cfp=DIR [--model=EXPORT]
 """
 
-from __future__ import annotations
-
 import math
 import threading
 from collections.abc import Iterator, Mapping

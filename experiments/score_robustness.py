@@ -3,8 +3,6 @@
 python experiments/score_robustness.py --london=DIR --people=LIST --judge=FILE [--faceless=DIR]
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 

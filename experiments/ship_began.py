@@ -3,8 +3,6 @@
 python experiments/ship_began.py --workdir=runs/began --output=began_slerp/weights/began.npz
 """
 
-from __future__ import annotations
-
 from absl import flags
 
 from face_data.base import cli, quiet_import, weight_files

@@ -3,8 +3,6 @@
 python experiments/ship_graphs.py
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 

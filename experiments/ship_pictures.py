@@ -3,8 +3,6 @@
 python experiments/ship_pictures.py
 """
 
-from __future__ import annotations
-
 import shutil
 import tempfile
 from pathlib import Path

@@ -3,8 +3,6 @@
 python experiments/ship_sample.py --face_landmarker=FILE --segmenter=FILE
 """
 
-from __future__ import annotations
-
 import numpy as np
 from absl import flags
 from PIL import Image

@@ -5,8 +5,6 @@ python experiments/ship_warp.py --workdir=runs/warp --output=frontalize/weights/
 Then run ship_graphs.py.
 """
 
-from __future__ import annotations
-
 from absl import flags
 
 from face_data.base import cli, quiet_import, weight_files

@@ -1,7 +1,5 @@
 """The devices and machines that train one run together."""
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 import os
@@ -104,7 +102,7 @@ class Cluster:
         """Turns the loss of a worker, or a want of memory, into a plain message."""
         try:
             yield
-        except (tf.errors.ResourceExhaustedError, MemoryError):
+        except tf.errors.ResourceExhaustedError, MemoryError:
             raise Failure("memory ran out; use a smaller --batch_size or network") from None
         except _LOST_CONTACT:
             if not self.has_peers:

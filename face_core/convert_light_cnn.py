@@ -4,8 +4,6 @@ python -m face_core.convert_light_cnn --checkpoint=LightCNN_29Layers_checkpoint.
     --output=light_cnn.npz
 """
 
-from __future__ import annotations
-
 from absl import flags
 
 from face_data.base import cli, quiet_import

@@ -1,7 +1,5 @@
 """SavedModel exports. Every method has the same signature, and plain TensorFlow runs it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path

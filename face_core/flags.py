@@ -1,15 +1,13 @@
 """The flags that both methods' train and export commands share."""
 
-from __future__ import annotations
-
 import dataclasses
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from absl import flags
 
-from face_core.settings import Checked, Settings
+from face_core.settings import Checked, LoopSettings
 from face_data.base import cli, quiet_import
 from face_data.base.errors import UserError
 from face_data.prepared import PreparedSets
@@ -19,8 +17,6 @@ from face_data.prepared.records import require_array_record
 if TYPE_CHECKING:
     from face_core.cluster import Cluster
 
-Preset = TypeVar("Preset", bound=Checked)
-
 _DEFINERS: dict[type, Any] = {
     bool: flags.DEFINE_bool,
     int: flags.DEFINE_integer,
@@ -29,7 +25,7 @@ _DEFINERS: dict[type, Any] = {
 }
 
 
-class SettingFlags(Generic[Preset]):
+class SettingFlags[Preset: Checked]:
     """A table of presets as flags: one picks the preset, and one for each field overrides it."""
 
     def __init__(self, name: str, presets: Mapping[str, Preset], *, listed: bool = True) -> None:
@@ -44,7 +40,7 @@ class SettingFlags(Generic[Preset]):
         return _apply(self._presets[self.chosen.value], self._overrides)
 
 
-def overridden(settings: Preset, flag_file: Path) -> Preset:
+def overridden[Preset: Checked](settings: Preset, flag_file: Path) -> Preset:
     """The settings as a flag file changes them."""
     values = flags.FlagValues()
     overrides = _define(settings, values, listed=False)
@@ -65,12 +61,12 @@ def _define(
     return holders
 
 
-def _apply(settings: Preset, overrides: list[flags.FlagHolder[Any]]) -> Preset:
+def _apply[Preset: Checked](settings: Preset, overrides: list[flags.FlagHolder[Any]]) -> Preset:
     given = {flag.name: flag.value for flag in overrides if flag.value is not None}
     return dataclasses.replace(settings, **given)
 
 
-class TrainerFlags(Generic[Settings]):
+class TrainerFlags[Settings: LoopSettings]:
     def __init__(self, presets: Mapping[str, Settings], *, listed: bool = True) -> None:
         """Define the flags. --help shows those of the settings only if they are `listed`."""
         self._data = flags.DEFINE_list("data", [], "Prepared sets, with commas between.")

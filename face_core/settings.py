@@ -1,11 +1,9 @@
 """Settings are frozen dataclasses, and presets are instances of them."""
 
-from __future__ import annotations
-
 import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from face_data.base.errors import UserError
 from face_data.base.precisions import FLOAT32, PRECISIONS
@@ -65,10 +63,7 @@ class LoopSettings(Checked):
     steps_per_call: int = setting(0, "0 chooses for the device.", high=100, free=True, listed=False)
 
 
-Settings = TypeVar("Settings", bound=LoopSettings)
-
-
-def conflicts(saved: Settings, wanted: Settings) -> list[str]:
+def conflicts(saved: LoopSettings, wanted: LoopSettings) -> list[str]:
     """The differences that would make a resumed run another run."""
     return [
         f"{field.name} was {getattr(saved, field.name)}, not {getattr(wanted, field.name)}"

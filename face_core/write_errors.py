@@ -1,7 +1,5 @@
 """TensorFlow's failures to write, as Python's."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Iterator
 

@@ -4,8 +4,6 @@ python -m fi_gan.export --workdir=runs/a --output_dir=exports/a
 python -m fi_gan.export --shipped --output_dir=exports/warp
 """
 
-from __future__ import annotations
-
 from face_core.flags import ExporterFlags
 from face_data.base import cli
 

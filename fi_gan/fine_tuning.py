@@ -1,7 +1,5 @@
 """Start a run from trained weights, and inherit what they were trained on."""
 
-from __future__ import annotations
-
 import re
 import sys
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Trained generators: a run's newest, or the warp generator that comes with the package."""
 
-from __future__ import annotations
-
 import functools
 import json
 from pathlib import Path

@@ -1,7 +1,5 @@
 """FI-GAN as one Keras model: a recipe's networks, their optimizers, and the step."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import keras

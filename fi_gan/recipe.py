@@ -1,7 +1,5 @@
 """What `FiGan` trains: networks, batches and losses. Subclass a recipe to change any of them."""
 
-from __future__ import annotations
-
 import abc
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace

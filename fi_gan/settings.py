@@ -1,7 +1,5 @@
 """FI-GAN's settings and presets. docs/reproduction.md says what the paper leaves open."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, fields
 
 from face_core.settings import LoopSettings, setting

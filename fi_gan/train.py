@@ -6,8 +6,6 @@ python -m fi_gan.train --preset=warp --init_from=shipped --learning_rate=1e-4 --
 python -m fi_gan.train --preset=smoke --workdir=runs/smoke
 """
 
-from __future__ import annotations
-
 from face_core.flags import ClusterFlags, TrainerFlags
 from face_data.base import cli
 from fi_gan.settings import PRESETS

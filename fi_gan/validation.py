@@ -1,7 +1,5 @@
 """Score a generator on fixed pairs of people that it does not train on."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from face_core.training.validation import Validation, diversity, grid, pixel_error

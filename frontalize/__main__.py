@@ -9,8 +9,6 @@ frontalize --demo --output_dir=out
 Exit status: 0 if all photos worked, 1 if some failed, 2 for a wrong call.
 """
 
-from __future__ import annotations
-
 from absl import flags
 
 from face_data.base import cli, quiet_import

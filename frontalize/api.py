@@ -1,7 +1,5 @@
 """The Python interface."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """What lies behind the person in a portrait."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import cv2
@@ -22,7 +20,7 @@ def parse(given: str | Sequence[int]) -> Background:
                 return name
             given = ImageColor.getrgb(name)
         red, green, blue = bytes(map(int, given))
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise UserError(
             f"the background is {given!r}; give {PHOTO}, {TRANSPARENT}, or a colour such as white "
             "or #336699"

@@ -1,7 +1,5 @@
 """Take photos, folders and videos through a frontalizer, with a line for each face in the log."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import hashlib

@@ -1,7 +1,5 @@
 """--demo: a picture to try a command on, without a download."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from face_data.base import cli

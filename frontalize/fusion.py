@@ -1,7 +1,5 @@
 """Make one portrait from several views of a person, so that less of it is invented."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Which photos and videos a call means, and the request for each."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """The warp generator's maps, made ready to be enlarged into a portrait."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import cv2

@@ -1,7 +1,5 @@
 """The model behind a frontalizer. LiteRT runs it where it can, since TensorFlow is slow to load."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
 from pathlib import Path

@@ -1,7 +1,5 @@
 """From a job's requests to their outcomes: face by face, for each person, or as one person."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Where pictures go. Each one says in its file whose it is, and only that owner replaces it."""
 
-from __future__ import annotations
-
 import io
 import itertools
 import os
@@ -84,7 +82,7 @@ def mark_of(path: Path) -> Mark | None:
     try:
         with Image.open(path, formats=["PNG", "GIF"]) as image:
             info = image.info
-    except (OSError, ValueError, Image.DecompressionBombError):
+    except OSError, ValueError, Image.DecompressionBombError:
         return None
     ours = info.get("Software", info.get("comment")) in (_SOFTWARE, _SOFTWARE.encode())
     return Mark(*info.get("Comment", "").split()[:3]) if ours else None

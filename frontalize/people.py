@@ -1,7 +1,5 @@
 """One portrait for each person in a video."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

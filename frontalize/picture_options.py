@@ -1,7 +1,5 @@
 """Which picture a job writes of each face."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """The one path from a photo to a model's output: decode, detect, align, frontalize."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import os
@@ -133,7 +131,7 @@ class Frontalizer:
         """The second half, without the check."""
         for start in range(0, len(sightings), self._batch_size):
             part = sightings[start : start + self._batch_size]
-            yield from map(_result, part, self._outputs(part))
+            yield from map(_result, part, self._outputs(part), strict=True)
 
     def plausible_result(self, sighting: Sighting) -> Result | None:
         return next(filter(self._plausible, self.results([sighting])), None)
@@ -208,7 +206,7 @@ class Frontalizer:
         for head, matrix in zip(heads, levels, strict=True):
             head[..., :3] = cv2.transform(head[..., :3], matrix)
         maps = self.model(np.stack(heads), yaws)
-        return map(Portrait, arounds, cut_for, heads, maps, strengths, levels)
+        return map(Portrait, arounds, cut_for, heads, maps, strengths, levels, strict=True)
 
 
 def _each(photos: Iterable[Photo]) -> Iterable[Photo]:

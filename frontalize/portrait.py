@@ -4,8 +4,6 @@ The network always sees 160 px. What that size loses of the photo is moved by th
 added back, so that eyelashes, pores and single hairs are the photo's own.
 """
 
-from __future__ import annotations
-
 import enum
 import functools
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """How much a photo shows of a face. Warnings and the quality score both rest on this."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

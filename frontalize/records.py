@@ -1,7 +1,5 @@
 """What is said of each face and each failure: in results.jsonl, and when a command ends."""
 
-from __future__ import annotations
-
 import sys
 from collections import Counter
 from collections.abc import Iterable

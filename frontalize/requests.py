@@ -1,7 +1,5 @@
 """What a frontalizer is asked to do with one picture, and what it finds there."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """What a frontalizer gives for one face."""
 
-from __future__ import annotations
-
 import operator
 import os
 from collections.abc import Sequence

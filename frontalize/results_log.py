@@ -1,7 +1,5 @@
 """results.jsonl: a line for each output in a folder, and for each failure of the latest call."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os

@@ -1,7 +1,5 @@
 """Before-and-after sheets."""
 
-from __future__ import annotations
-
 import functools
 import math
 import re

@@ -1,7 +1,5 @@
 """Follow faces from frame to frame, by where they are heading and by their colours."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """Enlarge the generator's maps to a portrait's size."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import cv2

@@ -1,7 +1,5 @@
 """When not to trust a result. docs/model-cards.md has the measurements behind each limit."""
 
-from __future__ import annotations
-
 from frontalize.quality import Evidence
 
 _SMALL_PIXELS, _FAR_DEGREES, _STEEP_DEGREES, _WEAK_CONFIDENCE = 48, 60, 15, 0.97

@@ -1,7 +1,7 @@
 """Try an installation as a user would: python tests/fresh_install.py NEW_FOLDER.
 
-.ci/run calls it on the newest Python, and with every dependency at its lower bound. A command
-must print nothing to stderr but its own progress, and so no traceback and no deprecation.
+.ci/run calls it with every dependency at its lower bound. A command must print nothing to stderr
+but its own progress, and so no traceback and no deprecation.
 """
 
 import json

@@ -14,7 +14,7 @@ import pytest
 from face_data import sample_portrait
 
 README = (Path(__file__).parent.parent / "README.md").read_text()
-DONE_BY_CI = "python3 -m venv", ". .venv", "pip install", "pytest"
+DONE_BY_CI = "python3.14 -m venv", ". .venv", "pip install", "pytest"
 # Python's own connections are noted here. Those of libraries in C would go to the proxy.
 WATCHER = """
 import sys

@@ -1,7 +1,5 @@
 """Find the latents from which a frozen generator makes given pictures."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

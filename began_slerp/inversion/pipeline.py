@@ -1,7 +1,5 @@
 """Frontalization as published: fit a face and its mirror image, then decode the way between."""
 
-from __future__ import annotations
-
 import numpy as np
 import tensorflow as tf
 

@@ -1,7 +1,5 @@
 """Ways between two latents, and the angle of each frame on the way."""
 
-from __future__ import annotations
-
 import numpy as np
 import tensorflow as tf
 

@@ -1,7 +1,5 @@
 """Draw the way from a face to its mirror image: as the paper's Figure 2, and as an animation."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterable
 from pathlib import Path

@@ -6,8 +6,6 @@ TFDS downloads 1.4 GB from Google Drive unless it holds the data set already. It
 names, so the pictures are numbered anew.
 """
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from absl import flags

@@ -4,8 +4,6 @@ Studio sets give real pairs. Frontal photos from other sets are turned to give s
 their own depth maps where the set has them, and otherwise on a generic head.
 """
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple

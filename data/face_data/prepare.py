@@ -3,8 +3,6 @@
 python -m face_data.prepare --dataset=london --source=DIR --output_dir=prepared/london
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 from absl import flags

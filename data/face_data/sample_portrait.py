@@ -1,7 +1,5 @@
 """The one face that needs no download: Grace Hopper's public-domain portrait, from matplotlib."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 from collections.abc import Sequence

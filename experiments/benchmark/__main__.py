@@ -5,8 +5,6 @@ python -m experiments.benchmark --photos=DIR --london=DIR --lfw=DIR --baseline=t
 Each case has a process of its own. Run it from the repository's root, on an idle machine.
 """
 
-from __future__ import annotations
-
 import tempfile
 from pathlib import Path
 

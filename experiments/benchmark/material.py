@@ -1,7 +1,5 @@
 """The benchmark's inputs, made from a folder of small photos."""
 
-from __future__ import annotations
-
 import itertools
 import random
 from pathlib import Path

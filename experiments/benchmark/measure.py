@@ -1,7 +1,5 @@
 """Run a case in a fresh process, and print its figures."""
 
-from __future__ import annotations
-
 import multiprocessing
 import os
 import resource

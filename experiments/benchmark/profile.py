@@ -1,7 +1,5 @@
 """Where a compiled step spends its time, and how much arithmetic it has to do."""
 
-from __future__ import annotations
-
 import math
 import tempfile
 from collections import Counter

@@ -1,7 +1,5 @@
 """Which cases there are."""
 
-from __future__ import annotations
-
 import re
 import statistics
 import tempfile

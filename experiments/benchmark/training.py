@@ -1,7 +1,5 @@
 """Training steps and their input. Each imports what it needs, so that the suite stays small."""
 
-from __future__ import annotations
-
 import dataclasses
 import functools
 import os

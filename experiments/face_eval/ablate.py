@@ -6,8 +6,6 @@ python -m face_eval.ablate --data=prepared/london,prepared/lfw --workdir=runs/ab
 It takes every setting of fi_gan.train too.
 """
 
-from __future__ import annotations
-
 from absl import flags
 
 from face_core.flags import TrainerFlags

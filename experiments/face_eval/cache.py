@@ -1,7 +1,5 @@
 """What an evaluation learns of the raw pictures, kept so that none is found or embedded twice."""
 
-from __future__ import annotations
-
 import json
 import sqlite3
 import threading

@@ -4,8 +4,6 @@ python -m face_eval.evaluate --protocol=cfp_fp --source=DIR --output_dir=report 
 python -m face_eval.evaluate --protocol=folder --source=DIR --judge=FILE --output_dir=report
 """
 
-from __future__ import annotations
-
 from absl import flags
 
 from face_data.base import cli, quiet_import

@@ -1,7 +1,5 @@
 """Score a model under a protocol."""
 
-from __future__ import annotations
-
 import functools
 import hashlib
 import json

@@ -5,8 +5,6 @@ python -m face_eval.figures --figure=5 --protocol=london --source=DIR --output_d
 Figures 4 and 5 take a studio set, 6 takes lfw, and 7 takes cfp_fp.
 """
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from absl import flags

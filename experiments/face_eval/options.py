@@ -1,7 +1,5 @@
 """What an evaluation is asked, and the flags that ask it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """A model under test, and what it has seen."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -61,7 +59,7 @@ class TrainedModel:
     def _stored_face(self, finder: FaceFinder, name: PurePath) -> np.ndarray | None:
         try:
             return alignment.centre(finder(self.stored[name], centred=True).crop)
-        except (KeyError, PictureError):
+        except KeyError, PictureError:
             return None
 
 

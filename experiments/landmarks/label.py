@@ -4,8 +4,6 @@ python experiments/landmarks/label.py --london=DIR --pointing04=DIR --cfp=DIR --
     --exclude=experiments/test_people.csv --yunet=yunet_n.onnx --output=labels.npz
 """
 
-from __future__ import annotations
-
 import functools
 import threading
 from pathlib import Path

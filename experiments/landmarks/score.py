@@ -4,8 +4,6 @@ python experiments/landmarks/score.py --source=pointing04 \\
     --people=experiments/test_people.csv [--pose=six_point --face_landmarker=face_landmarker.task]
 """
 
-from __future__ import annotations
-
 import numpy as np
 from absl import flags
 

@@ -4,8 +4,6 @@ python experiments/landmarks/train.py --labels=labels.npz \\
     --output=data/face_data/faces/weights/landmarks.npz
 """
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import cv2

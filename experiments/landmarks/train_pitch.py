@@ -7,8 +7,6 @@ Pointing'04 gives real tilts and London level heads. Frontal photos, taken to be
 and tilted synthetically, for faces and light that the studios lack.
 """
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterator

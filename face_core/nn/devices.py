@@ -1,7 +1,5 @@
 """What differs between running on a CPU and on a GPU."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from typing import Any

@@ -1,7 +1,5 @@
 """Layers and base classes that several networks use."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import keras

@@ -1,7 +1,5 @@
 """Convert a TensorFlow function to a LiteRT model."""
 
-from __future__ import annotations
-
 import contextlib
 import io
 from collections.abc import Callable, Mapping, Sequence

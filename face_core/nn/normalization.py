@@ -1,7 +1,5 @@
 """A convolution fused with its batch normalisation. docs/performance.md has what that gains."""
 
-from __future__ import annotations
-
 import contextlib
 
 import keras

@@ -1,8 +1,6 @@
 """Keras's Adam, set up for one of a GAN's networks and stepped on any number of devices."""
 
-from __future__ import annotations
-
-from typing import Any, TypeAlias
+from typing import Any
 
 import keras
 import tensorflow as tf
@@ -10,7 +8,7 @@ import tensorflow as tf
 from face_core.nn import replicas
 from face_data.base import weight_files
 
-Rate: TypeAlias = float | keras.optimizers.schedules.LearningRateSchedule
+type Rate = float | keras.optimizers.schedules.LearningRateSchedule
 
 
 class Adam(keras.optimizers.Adam):

@@ -1,7 +1,5 @@
 """Whether networks compute in float32 or in bfloat16."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import platform

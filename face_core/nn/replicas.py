@@ -5,8 +5,6 @@ through the networks, which are nearly all of the work, are shared out. So rando
 over a part of the batch and BEGAN's k_t are those of one device, whatever the number of replicas.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """dlib's face recogniser, in Keras."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import keras

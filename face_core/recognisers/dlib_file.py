@@ -1,7 +1,5 @@
 """Read the weights out of dlib's serialised face recogniser, without dlib."""
 
-from __future__ import annotations
-
 import hashlib
 import importlib.util
 import io

@@ -1,7 +1,5 @@
 """Face experts: recognisers whose features tell a generator's loss who a face is."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Judges: the recognisers whose embeddings are compared, in an evaluation or in a video."""
 
-from __future__ import annotations
-
 import functools
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Light CNN-29 (Wu et al. 2018), versions 1 and 2: the FI-GAN paper's expert and judge."""
 
-from __future__ import annotations
-
 import zipfile
 from pathlib import Path
 

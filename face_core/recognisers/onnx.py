@@ -1,7 +1,5 @@
 """A user's own recogniser, as an ONNX file. OpenCV runs a judge, and TensorFlow an expert."""
 
-from __future__ import annotations
-
 import threading
 from pathlib import Path
 

@@ -3,8 +3,6 @@
 Feature maps are kept with their channels last, as TensorFlow's kernels want them.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any

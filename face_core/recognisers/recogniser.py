@@ -1,7 +1,5 @@
 """What every kind of recogniser is loaded as."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 

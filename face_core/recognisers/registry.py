@@ -1,7 +1,5 @@
 """Load a recogniser by the name that a user gives for an expert or a judge."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """A user's own recogniser, as a SavedModel."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np

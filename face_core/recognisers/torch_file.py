@@ -4,8 +4,6 @@ A checkpoint is a pickle, which names functions to call. None is imported: the f
 tensors have stand-ins here, and any other name gives an object that does nothing.
 """
 
-from __future__ import annotations
-
 import collections
 import io
 import pickle

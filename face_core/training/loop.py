@@ -1,7 +1,5 @@
 """The training loop of every method: resume, step, log, validate, save."""
 
-from __future__ import annotations
-
 import contextlib
 import math
 import signal

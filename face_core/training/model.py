@@ -1,7 +1,5 @@
 """What the training loop needs of a method."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import keras

@@ -1,7 +1,5 @@
 """A run's folder: its settings, the people it trains on, and its checkpoints."""
 
-from __future__ import annotations
-
 import contextlib
 import dataclasses
 import importlib.metadata
@@ -10,11 +8,11 @@ import sys
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Generic
+from typing import Any
 
 from face_core.cluster import Cluster
 from face_core.nn.precision import resolve_precision
-from face_core.settings import Settings, conflicts
+from face_core.settings import LoopSettings, conflicts
 from face_data.base import storage, weight_files
 from face_data.base.errors import Failure, UserError
 from face_data.faces.alignment import ALIGNED
@@ -48,7 +46,7 @@ def package_version() -> str:
     return importlib.metadata.version("face-frontalization")
 
 
-class Run(Generic[Settings]):
+class Run[Settings: LoopSettings]:
     def __init__(self, folder: Path, method: str, kind: type[Settings]) -> None:
         """Open an existing run of `method`, whose settings are a `kind`."""
         self.folder = folder

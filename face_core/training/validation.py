@@ -1,7 +1,5 @@
 """What a method reports about its model during training."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

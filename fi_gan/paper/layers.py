@@ -1,7 +1,5 @@
 """The building blocks of FI-GAN's networks."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Callable

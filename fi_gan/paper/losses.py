@@ -1,7 +1,5 @@
 """FI-GAN's losses, each averaged over the batch, in float32."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import tensorflow as tf

@@ -1,7 +1,5 @@
 """FI-GAN's five networks, under the paper's names. Pictures are (n, 128, 128, 3) in [-1, 1]."""
 
-from __future__ import annotations
-
 import tensorflow as tf
 from keras import layers, ops
 

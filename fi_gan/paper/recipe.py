@@ -1,7 +1,5 @@
 """The paper's Figure 1: one pass through its five networks, and Eq. 8."""
 
-from __future__ import annotations
-
 import functools
 
 import tensorflow as tf

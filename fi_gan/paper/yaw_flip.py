@@ -1,7 +1,5 @@
 """The yaw flip: G sees only faces that point to the picture's right."""
 
-from __future__ import annotations
-
 import math
 
 import keras

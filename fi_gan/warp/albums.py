@@ -1,7 +1,5 @@
 """Check that a plain folder's subfolders are people, and not albums of anyone."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 import numpy as np

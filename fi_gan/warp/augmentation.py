@@ -1,7 +1,5 @@
 """Render and disturb a `HeadSampler`'s batch. Compiles under XLA, inside the training step."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Mapping
 from typing import NamedTuple

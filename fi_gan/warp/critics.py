@@ -1,7 +1,5 @@
 """The networks that only train the warp generator."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import tensorflow as tf

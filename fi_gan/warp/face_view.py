@@ -1,7 +1,5 @@
 """The warp generator on 128 px faces, for `serving_default` and for validation."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The generator of warp runs of format 1, which took the 128 px face. It is only ever loaded."""
 
-from __future__ import annotations
-
 import numpy as np
 import tensorflow as tf
 from keras import layers

@@ -4,8 +4,6 @@ The paper passes a face through 256 numbers, which loses detail. This keeps that
 moves the input's own features and pixels to their frontal places, mirrored for the hidden part.
 """
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

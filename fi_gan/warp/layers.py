@@ -1,7 +1,5 @@
 """The building blocks of the warp generator."""
 
-from __future__ import annotations
-
 import keras
 import tensorflow as tf
 from keras import layers, ops

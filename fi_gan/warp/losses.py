@@ -3,8 +3,6 @@
 A batch has its synthetic heads first, then those from a studio, and then the unpaired ones.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The warp preset's networks, batches and losses. docs/warp.md describes them."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -100,8 +98,9 @@ class WarpRecipe(Recipe):
         d_i_loss = losses.critic([*reals[0], *reals[1]], [*fakes[0], *fakes[1]])
         for name, logits in zip(("adv2", "projected"), fakes, strict=True):
             if logits:
-                printed = (tf.reduce_mean(tf.math.log_sigmoid(-x)) for x in logits)
-                terms[name] = tf.reduce_mean([*map(self.for_generator, printed, logits)])
+                terms[name] = tf.reduce_mean(
+                    [self.for_generator(tf.reduce_mean(tf.math.log_sigmoid(-x)), x) for x in logits]
+                )
         d_f_loss = None
         if s.feature_weight or s.feature_adversarial_weight:
             feature_terms, d_f_loss = self._feature_losses(given, rows(outputs.features, 0, paired))

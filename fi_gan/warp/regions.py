@@ -1,7 +1,5 @@
 """Parts of a frontal head that points right, as (160, 160, 1) weights from 0 to 1."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from face_data.faces.alignment import HEAD_EYES

@@ -1,7 +1,5 @@
 """Heads for sets that have only faces, such as those of format 1."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Sequence
 from dataclasses import replace

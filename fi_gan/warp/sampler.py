@@ -1,7 +1,5 @@
 """Batches of four kinds of head for the warp preset. `augmentation` renders them."""
 
-from __future__ import annotations
-
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence

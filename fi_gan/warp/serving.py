@@ -1,7 +1,5 @@
 """The warp generator on whole heads, as `serving_head` gives it. docs/export.md describes that."""
 
-from __future__ import annotations
-
 import tensorflow as tf
 
 from face_data.faces.alignment import HEAD_SIDE

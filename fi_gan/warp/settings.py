@@ -1,7 +1,5 @@
 """The settings that only the warp preset has. docs/warp.md lists them; --help does not."""
 
-from __future__ import annotations
-
 import functools
 from dataclasses import dataclass
 from typing import Any

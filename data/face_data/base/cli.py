@@ -1,7 +1,5 @@
 """What every command shares: absl flags, a short --help, one-line errors and exit statuses."""
 
-from __future__ import annotations
-
 import signal
 import sys
 import warnings

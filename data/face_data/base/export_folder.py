@@ -1,7 +1,5 @@
 """The files of an export, for those who read them without TensorFlow."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

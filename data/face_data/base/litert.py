@@ -1,7 +1,5 @@
 """Run a model through LiteRT, from any number of threads, and without TensorFlow."""
 
-from __future__ import annotations
-
 import queue
 from collections.abc import Mapping
 from pathlib import Path

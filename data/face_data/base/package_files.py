@@ -1,7 +1,5 @@
 """Find the files that other packages carry."""
 
-from __future__ import annotations
-
 import importlib.util
 from pathlib import Path
 

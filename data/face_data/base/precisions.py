@@ -1,7 +1,5 @@
 """The arithmetic in which a network can compute. Choosing among them takes no TensorFlow."""
 
-from __future__ import annotations
-
 import glob
 
 AUTO, FLOAT32, BFLOAT16 = PRECISIONS = "auto", "float32", "mixed_bfloat16"  # TensorFlow's.

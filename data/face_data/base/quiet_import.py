@@ -1,7 +1,5 @@
 """Import TensorFlow quickly, and without its log noise."""
 
-from __future__ import annotations
-
 import contextlib
 import importlib
 import os

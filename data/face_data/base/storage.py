@@ -1,7 +1,5 @@
 """How prepared sets, runs, exports and reports are stored: whole or not at all, and versioned."""
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 import json

@@ -1,7 +1,5 @@
 """CSV files: those that users write, however they were saved, and those that they open."""
 
-from __future__ import annotations
-
 import contextlib
 import csv
 import re

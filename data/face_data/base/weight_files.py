@@ -1,7 +1,5 @@
 """Networks' variables as .npz files, in which each array has its variable's path for a name."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -34,7 +32,7 @@ def load(path: Path, variables: Mapping[str, Any]) -> None:
         with np.load(path) as arrays:
             for name, variable in variables.items():
                 variable.assign(arrays[name].astype(variable.dtype))
-    except (FileNotFoundError, PermissionError, MemoryError):
+    except FileNotFoundError, PermissionError, MemoryError:
         raise
     except Exception as error:  # Damage can surface as nearly any kind, from zipfile or NumPy.
         raise UserError(f"{path} is damaged or belongs to another model: {error}") from None

@@ -1,7 +1,5 @@
 """CelebA's usual crop: 128 px from top 50, left 25 of its own aligned 178 x 218 pictures."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

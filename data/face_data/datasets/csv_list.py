@@ -1,7 +1,5 @@
 """A data set given as a CSV list: path and person, and maybe yaw, session and five points."""
 
-from __future__ import annotations
-
 import functools
 import math
 import os

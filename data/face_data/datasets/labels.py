@@ -1,7 +1,5 @@
 """What a data set says about its pictures."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

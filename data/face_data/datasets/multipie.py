@@ -1,7 +1,5 @@
 """Multi-PIE's file names, and the two settings of the FI-GAN paper."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Lists of people, to leave out of a data set or to score."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The data sets that `prepare` reads, as their publishers lay them out."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Callable

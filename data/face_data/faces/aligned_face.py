@@ -1,7 +1,5 @@
 """Where a face lies in a photo, and the face once it is cut out."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 

@@ -4,10 +4,8 @@ Five points come in the order: eye on the picture's left, other eye, nose tip, m
 picture's left, other corner. Yaw is positive when the face points to the picture's right.
 """
 
-from __future__ import annotations
-
 import math
-from typing import Any, TypeVar
+from typing import Any
 
 import cv2
 import numpy as np
@@ -32,8 +30,6 @@ FACE_ZOOM = EYE_TO_MOUTH / HEAD_EYE_TO_MOUTH
 
 # The ways to cut the face. Light CNN's never moves it aside, and is black where the photo ends.
 ALIGNED, LIGHT_CNN = "aligned", "light_cnn"
-
-Crops = TypeVar("Crops", bound=np.ndarray)
 
 
 def upright(points: np.ndarray, eye_at: tuple[float, float], length: float) -> np.ndarray:
@@ -141,6 +137,6 @@ def warp_with_coverage(
     return np.dstack([warp(picture, matrix, side), inside * np.uint8(255)])
 
 
-def centre(crops: Crops) -> Crops:
+def centre[Crops: np.ndarray](crops: Crops) -> Crops:
     """(..., 160, 160, 3) crops -> the (..., 128, 128, 3) faces in them; arrays or tensors."""
     return crops[..., MARGIN:-MARGIN, MARGIN:-MARGIN, :]  # type: ignore[return-value]

@@ -1,7 +1,5 @@
 """Make a dark, faded or colourless picture look like those that the networks learned from."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import cv2

@@ -1,7 +1,5 @@
 """Know a picture again by its aligned face, even after it was resized or encoded again."""
 
-from __future__ import annotations
-
 import base64
 from collections.abc import Iterable
 

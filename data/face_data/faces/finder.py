@@ -1,13 +1,10 @@
 """From a picture to an aligned face: the one path for training and for use."""
 
-from __future__ import annotations
-
 import contextlib
 import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -31,8 +28,6 @@ _GIVEN_PLACE_THRESHOLD = 0.7  # A confidence. Scenery reaches 0.65, and faces 0.
 _OUTPUT_THRESHOLD = 0.75
 _MISALIGNED_PIXELS = 14
 _CROP_BOX = np.array([27, 4, 133, 138])  # Where the detector would box an aligned face.
-
-Found = TypeVar("Found")
 
 
 class FaceFinder:
@@ -112,7 +107,7 @@ class FaceFinder:
         boxes = square(_CROP_BOX[None] - MARGIN)
         return bool(self._detector.scores(_pyramid(face), boxes)[0] >= _OUTPUT_THRESHOLD)
 
-    def _search(
+    def _search[Found](
         self, picture: np.ndarray, select: Callable[[Detector, Pyramid], Found]
     ) -> tuple[Pyramid, Found]:
         for pyramid in map(Pyramid, exposure.for_detection(picture)):

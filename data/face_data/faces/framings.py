@@ -1,7 +1,5 @@
 """How each family of recognisers expects a face to be cut out of a picture."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import cv2

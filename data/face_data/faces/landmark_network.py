@@ -1,7 +1,5 @@
 """The network behind `landmarks`, in Keras, for training it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import keras

@@ -4,8 +4,6 @@ MTCNN's points face the wrong way on some profiles, and no formula on five point
 profile as 90 degrees. `experiments/landmarks` trains this network.
 """
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What a frontalizing model takes and gives. docs/export.md has the details."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple

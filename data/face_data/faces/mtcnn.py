@@ -4,8 +4,6 @@ The `mtcnn` package supplies their weights. Its own driver runs eagerly, searche
 every size every time and turns errors into "no faces", so the cascade is driven from here.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """P-Net, R-Net and O-Net on LiteRT, with the weights in the `mtcnn` package."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Callable
 from pathlib import Path
@@ -29,6 +27,6 @@ def graph_file(name: str) -> Path:
 def weights(name: str) -> dict[str, np.ndarray]:
     """By their places in the Keras network."""
     packed = (package_files.folder("mtcnn") / f"assets/weights/{name}.lz4").read_bytes()
-    # joblib's own decompression leaves its reader open, which Python 3.13 prints as an error.
+    # joblib's own decompression leaves its reader open, which Python prints as an error.
     arrays = joblib.load(io.BytesIO(lz4.frame.decompress(packed)))
     return {str(place): array for place, array in enumerate(arrays)}

@@ -1,7 +1,5 @@
 """G_pose: where the yaw that a model is given comes from. The crop never depends on the choice."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Confidence thresholds for detections, and which of a picture's faces is meant."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """The FI-GAN paper's G_pose (Zhang et al. 2015): a mean face fitted to eye and mouth corners."""
 
-from __future__ import annotations
-
 import math
 import threading
 import weakref

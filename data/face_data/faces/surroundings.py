@@ -1,7 +1,5 @@
 """The part of a photo around a face, from which its head can be cut at any size."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

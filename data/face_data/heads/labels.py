@@ -1,7 +1,5 @@
 """A head with its labels. All of them are model-labelled."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol

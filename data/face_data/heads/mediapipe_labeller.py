@@ -1,7 +1,5 @@
 """Labels from MediaPipe's face mesh and person segmenter, without the mediapipe package."""
 
-from __future__ import annotations
-
 import math
 import zipfile
 from pathlib import Path

@@ -3,8 +3,6 @@
 A mesh is MediaPipe's first 468 points in the head's pixels, with z towards the camera.
 """
 
-from __future__ import annotations
-
 import functools
 from pathlib import Path
 

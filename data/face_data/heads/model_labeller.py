@@ -1,7 +1,5 @@
 """Labels from a trained warp generator's own outputs."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

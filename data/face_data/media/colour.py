@@ -1,7 +1,5 @@
 """From the pixels of any Pillow image to 8-bit sRGB."""
 
-from __future__ import annotations
-
 import functools
 import io
 

@@ -1,7 +1,5 @@
 """Operations on batches of pictures, (n, height, width, channels). All compile under XLA."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Find picture files and decode them. Every picture enters the project through here."""
 
-from __future__ import annotations
-
 import contextlib
 import io
 import os
@@ -162,7 +160,7 @@ def _as_picture_errors() -> Iterator[None]:
         raise PictureError("too_large", _TOO_LARGE) from None
     except UnidentifiedImageError:
         raise PictureError("unreadable", "not a picture in a supported format") from None
-    except (PictureError, MemoryError):
+    except PictureError, MemoryError:
         raise
     except Exception as error:  # Each decoder has its own kinds for a damaged file.
         raise PictureError("unreadable", f"cannot be read: {str(error).strip()}") from None

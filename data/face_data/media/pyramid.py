@@ -1,7 +1,5 @@
 """Cut small patches from a picture of any size, quickly and without aliasing."""
 
-from __future__ import annotations
-
 import math
 
 import cv2

@@ -1,7 +1,5 @@
 """Sample the frames of a video, one at a time."""
 
-from __future__ import annotations
-
 import contextlib
 import math
 import os

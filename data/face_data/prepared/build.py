@@ -1,7 +1,5 @@
 """Turn a data set into a prepared set: align every picture once, then pack the crops for TFDS."""
 
-from __future__ import annotations
-
 import dataclasses
 import functools
 import hashlib

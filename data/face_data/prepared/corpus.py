@@ -1,7 +1,5 @@
 """What trainers need of their data, wherever it is kept."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol

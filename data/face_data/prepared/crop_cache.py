@@ -1,7 +1,5 @@
 """Where `prepare` keeps crops until they are packed, so that an interruption loses none."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import sqlite3

@@ -1,7 +1,5 @@
 """How a head and its labels are stored among a record's features."""
 
-from __future__ import annotations
-
 import zlib
 from collections.abc import Mapping
 from typing import Any

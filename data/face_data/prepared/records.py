@@ -1,7 +1,5 @@
 """The records of a prepared set: aligned crops with their labels, readable in any order."""
 
-from __future__ import annotations
-
 import csv
 import importlib.util
 import os

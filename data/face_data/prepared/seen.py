@@ -1,7 +1,5 @@
 """Whom a model has been trained on: by their names, and by the content of their pictures."""
 
-from __future__ import annotations
-
 import functools
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -29,7 +27,7 @@ def hashes(corpus: Corpus, indices: Sequence[int]) -> Iterator[str]:
             yaws = [x.head.crop_yaw_degrees if x.head else x.yaw_degrees for x in rows]
             shifts = alignment.eye_shift(np.array(yaws))
             moves = (np.array([[1, 0, x], [0, 1, 0]]) for x in shifts)
-            crops = np.stack([*map(alignment.warp, crops, moves)])
+            crops = np.stack([*map(alignment.warp, crops, moves, strict=True)])
         return [face_hashes.of(crop) for crop in crops]
 
     for chunk in parallel.ordered_map(of, range(0, len(indices), _CHUNK)):

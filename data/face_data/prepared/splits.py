@@ -1,7 +1,5 @@
 """Hold people out of training, for validation."""
 
-from __future__ import annotations
-
 import hashlib
 from collections import defaultdict
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Random batches that a resumed run draws again exactly."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

@@ -4,8 +4,6 @@ A turn about the vertical axis moves each pixel along its own row, and a tilt al
 so no renderer is needed. Compiles under XLA.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Batches of single faces, for methods that need no pairs."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Train and score FI-GAN and the seven variants of the paper's Table 8."""
 
-from __future__ import annotations
-
 import dataclasses
 import sys
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Table 8: each variant beside the full model, and whether the gap is more than noise."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 

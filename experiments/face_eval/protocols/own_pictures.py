@@ -1,7 +1,5 @@
 """Identification on a user's own folder or list."""
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from pathlib import Path

@@ -1,7 +1,5 @@
 """LFW's and CFP's own lists of the pairs to verify."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from pathlib import Path

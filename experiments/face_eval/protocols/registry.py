@@ -1,7 +1,5 @@
 """The protocols, from their data sets' folders and pair files."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable
 from dataclasses import replace

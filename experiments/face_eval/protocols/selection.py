@@ -1,7 +1,5 @@
 """Choose the part of a protocol on which models may be scored."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A protocol's trials: identification against a gallery, or verification of pairs."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Set

@@ -1,7 +1,5 @@
 """A report's answer in one sentence, and the tables that back it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from typing import Any
 

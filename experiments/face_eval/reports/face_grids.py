@@ -1,7 +1,5 @@
 """The paper's figures of faces: inputs that no model trained on, beside each model's output."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path

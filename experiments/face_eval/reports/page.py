@@ -1,7 +1,5 @@
 """A page of notes, tables and pictures, as Markdown and as self-contained HTML."""
 
-from __future__ import annotations
-
 import base64
 import io
 import re

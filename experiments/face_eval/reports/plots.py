@@ -1,7 +1,5 @@
 """Charts and grids of faces, as uint8 RGB pictures."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Tables 4 to 8 of the FI-GAN paper, as printed. None of these figures was measured here."""
 
-from __future__ import annotations
-
 from face_eval.reports.page import Table
 
 _YAWS = "90° 75° 60° 45° 30° 15°"

@@ -1,7 +1,5 @@
 """An evaluation's results, as JSON, Markdown and HTML."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path

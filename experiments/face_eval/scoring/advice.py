@@ -1,7 +1,5 @@
 """From which yaw frontalizing or fusing helps a recogniser, and by how much."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Sort trials by the conditions that users meet, so that an average hides no failure."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Find a protocol's faces once, take them through each model, and embed them before and after."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import math

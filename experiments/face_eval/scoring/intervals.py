@@ -1,7 +1,5 @@
 """95% confidence intervals. One person's trials are not independent, so people are the unit."""
 
-from __future__ import annotations
-
 from typing import TypedDict
 
 import numpy as np

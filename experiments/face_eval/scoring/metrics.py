@@ -1,7 +1,5 @@
 """From similarities to verdicts. A similarity of NaN is a failed picture, and always an error."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

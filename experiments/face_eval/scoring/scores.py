@@ -1,7 +1,5 @@
 """Score a protocol's trials on raw, frontalized and fused embeddings."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -58,7 +58,7 @@ def test_fine_tuning_takes_its_parents_weights_and_people(run, tints, tmp_path):
     training.train(settings, others, tmp_path / "child")  # It resumes without its parent.
     (child, record), (original, earlier) = loading.load(tmp_path / "child"), loading.load(run[0])
     assert record["people"] == ["folder/new", "folder/turned", *earlier["people"]]
-    assert all(map(np.array_equal, child.get_weights(), original.get_weights()))
+    assert all(map(np.array_equal, child.get_weights(), original.get_weights(), strict=True))
 
 
 def test_fine_tuning_keeps_the_batch_statistics_and_its_average_stays_near(run, tints, tmp_path):
