@@ -113,7 +113,8 @@ def film():
         """Ten frames a second, unless each has its own time."""
         options = {"movflags": "faststart"} if path.suffix == ".mp4" else {}
         with av.open(str(path), "w", options=options) as video:
-            stream = video.add_stream(codec, 25, {"crf": "15", "b": "2M"})
+            quality = {"crf": "15"} if codec.startswith("lib") else {}
+            stream = video.add_stream(codec, 25, quality | {"b": "2M"})
             stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
             stream.codec_context.sample_aspect_ratio = Fraction(stretch)
             if codec == "libx264":

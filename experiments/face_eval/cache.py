@@ -25,7 +25,7 @@ class Cache:
         self._made_by = package_version(), finder.fingerprint()
         try:
             self._db = sqlite3.connect(
-                file or ":memory:", 60, isolation_level=None, check_same_thread=False
+                file or ":memory:", timeout=60, isolation_level=None, check_same_thread=False
             )
             self._db.execute("PRAGMA synchronous=OFF")
             self._db.execute("CREATE TABLE IF NOT EXISTS face_eval (key PRIMARY KEY, value)")

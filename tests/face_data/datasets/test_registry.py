@@ -1,3 +1,5 @@
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 from scipy.io import savemat
@@ -37,7 +39,10 @@ from face_data.datasets.labels import Label
 def test_labels_come_from_the_path(tmp_path, dataset, name, label):
     (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
     (tmp_path / name).touch()
-    assert registry.scan(dataset, tmp_path) == ({tmp_path / name: label}, [])
+    labels, skipped = registry.scan(dataset, tmp_path)
+    assert (list(labels), skipped) == ([tmp_path / name], [])
+    # As tuples, in which an unknown yaw equals itself.
+    assert astuple(labels[tmp_path / name]) == astuple(label)
 
 
 def test_a_wrong_folder_gets_the_expected_layout(tmp_path):
