@@ -35,7 +35,7 @@ def test_mediapipe_reads_turned_heads(london, asset, finder):
     pytest.importorskip("mediapipe")
     estimate = pose.Pose("six_point", asset("models/face_landmarker.task"))
     for view, degrees in (("left_3quarter", -45), ("front", 0), ("right_3quarter", 45)):
-        paths = sorted((london / f"neutral_{view}").glob("*.jpg"))[:5]
+        paths = sorted((london / f"neutral_{view}").glob("*.jpg"))[:30]
         yaws = [estimate(finder(images.read(path)).crop) for path in paths]
         assert np.median(yaws) == pytest.approx(degrees, abs=15)
     assert math.isnan(estimate(np.zeros((160, 160, 3), np.uint8)))
