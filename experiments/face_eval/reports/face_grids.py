@@ -21,7 +21,7 @@ from frontalize.results import Result
 
 _ROW_DEGREES = {4: (45, 45, 30), 5: (75, 75, 90, 90), 8: (30, 60, 90)}
 _LFW_ROWS, _LFW_DEGREES, _CFP_PEOPLE = 4, 30, 4
-_TITLE_LETTERS = 22
+_TITLE_LETTERS = 18  # More would run into the next column.
 
 
 class Input(NamedTuple):
